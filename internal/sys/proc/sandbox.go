@@ -1,0 +1,169 @@
+package proc
+
+import (
+	"context"
+	"encoding/binary"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Sandbox confines a process with bubblewrap. In any sandbox, setuid programs
+// such as sudo gain nothing.
+type Sandbox struct {
+	// ReadOnly makes every file read-only, takes away the network and all
+	// sockets, and leaves only harmless variables in the environment.
+	ReadOnly bool
+	// Hide lists folders that appear empty and files that cannot be opened.
+	Hide []string
+}
+
+// CheckSandbox returns why no sandbox can be made here, or nil.
+func (r *Runner) CheckSandbox(ctx context.Context) error {
+	_, err := r.Output(ctx, Cmd{Argv: []string{"bash", "-c", ":"}, Dir: "/", Sandbox: &Sandbox{ReadOnly: true}})
+	return err
+}
+
+// wrap rewrites cmd to run under bwrap.
+func (s *Sandbox) wrap(cmd *exec.Cmd, bwrap string) (release func(), err error) {
+	empty, err := os.MkdirTemp("", "otomo-empty-")
+	if err != nil {
+		return nil, err
+	}
+	release = func() {
+		os.Remove(empty)
+		for _, f := range cmd.ExtraFiles {
+			f.Close()
+		}
+	}
+	args := []string{bwrap, "--unshare-user", "--cap-drop", "ALL"}
+	var confine []string
+	if s.ReadOnly {
+		confine, err = readOnly(cmd)
+	} else {
+		confine, err = writable(cmd)
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	cmd.Path = bwrap
+	cmd.Args = slices.Concat(args, confine, hide(s.Hide, empty), []string{"--"}, cmd.Args)
+	return release, nil
+}
+
+func readOnly(cmd *exec.Cmd) ([]string, error) {
+	filter, err := pass(cmd, denySockets())
+	if err != nil {
+		return nil, err
+	}
+	cmd.Env = append(slices.DeleteFunc(cmd.Env, func(pair string) bool { return !harmless(pair) }),
+		"TMPDIR=/dev/shm", "GIT_OPTIONAL_LOCKS=0")
+	// The host's /proc stays, so that ps works; the user namespace keeps other
+	// processes' memory, environment and root folder closed.
+	return []string{
+		"--ro-bind", "/", "/", "--dev", "/dev", "--seccomp", filter,
+		"--unshare-net", "--unshare-ipc", "--unshare-pid", "--die-with-parent",
+	}, nil
+}
+
+func writable(cmd *exec.Cmd) ([]string, error) {
+	args := []string{"--dev-bind", "/", "/"}
+	// In a user namespace root's files belong to nobody, and ssh refuses to
+	// start with such an include. It gets copies that the user owns.
+	includes, _ := filepath.Glob("/etc/ssh/ssh_config.d/*.conf")
+	for _, file := range resolved(includes) {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			continue
+		}
+		fd, err := pass(cmd, content)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, "--ro-bind-data", fd, file)
+	}
+	return args, nil
+}
+
+func hide(paths []string, empty string) (args []string) {
+	var dirs []string
+	for _, path := range resolved(paths) {
+		if slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path, dir) }) {
+			continue // bwrap cannot mount inside a folder that is already hidden
+		}
+		cover := os.DevNull
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			cover, dirs = empty, append(dirs, path+"/")
+		}
+		args = append(args, "--ro-bind", cover, path)
+	}
+	return args
+}
+
+// resolved returns the real names of those paths that exist, parents first.
+func resolved(paths []string) (existing []string) {
+	for _, path := range paths {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			existing = append(existing, target)
+		}
+	}
+	slices.Sort(existing)
+	return slices.Compact(existing)
+}
+
+func harmless(pair string) bool {
+	name, _, _ := strings.Cut(pair, "=")
+	switch name {
+	case "PATH", "HOME", "PWD", "USER", "LOGNAME", "SHELL", "EDITOR", "BROWSER", "TERMINAL", "LANG", "LANGUAGE", "TZ", "OMARCHY_PATH":
+		return true
+	}
+	return strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
+}
+
+// pass gives cmd a descriptor that holds content, and returns its number.
+func pass(cmd *exec.Cmd, content []byte) (string, error) {
+	fd, err := unix.MemfdCreate("otomo", unix.MFD_CLOEXEC)
+	if err != nil {
+		return "", err
+	}
+	f := os.NewFile(uintptr(fd), "memfd")
+	cmd.ExtraFiles = append(cmd.ExtraFiles, f)
+	_, err = f.WriteAt(content, 0)
+	return strconv.Itoa(2 + len(cmd.ExtraFiles)), err
+}
+
+// denySockets returns a seccomp filter. A read-only mount does not stop a
+// connection to a socket file, and those lie anywhere, so none may be made.
+func denySockets() []byte {
+	const (
+		load    = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+		ifEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+		ifAbove = unix.BPF_JMP | unix.BPF_JGE | unix.BPF_K
+		ret     = unix.BPF_RET | unix.BPF_K
+
+		numberOffset, archOffset = 0, 4
+		x32Calls                 = 1 << 30
+	)
+	arch := uint32(unix.AUDIT_ARCH_X86_64)
+	if runtime.GOARCH == "arm64" {
+		arch = unix.AUDIT_ARCH_AARCH64
+	}
+	filter, _ := binary.Append(nil, binary.NativeEndian, []unix.SockFilter{ // of fixed size, so it cannot fail
+		{Code: load, K: archOffset},
+		{Code: ifEqual, K: arch, Jf: 5},
+		{Code: load, K: numberOffset},
+		{Code: ifAbove, K: x32Calls, Jt: 3},
+		{Code: ifEqual, K: unix.SYS_SOCKET, Jt: 2},
+		{Code: ifEqual, K: unix.SYS_IO_URING_SETUP, Jt: 1},
+		{Code: ret, K: unix.SECCOMP_RET_ALLOW},
+		{Code: ret, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EACCES)},
+	})
+	return filter
+}
