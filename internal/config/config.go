@@ -1,0 +1,187 @@
+// Package config reads, watches and edits the user's config.toml.
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"otomo/internal/sys/web"
+)
+
+// A Config is a whole, valid set of settings. It is never changed once made.
+// template.toml explains each key.
+type Config struct {
+	Model     string              `toml:"model"`
+	Providers map[string]Provider `toml:"providers"`
+	Assistant Assistant           `toml:"assistant"`
+	History   History             `toml:"history"`
+	Policy    Policy              `toml:"policy"`
+	Tools     Tools               `toml:"tools"`
+	Server    Server              `toml:"server"`
+	Log       Log                 `toml:"log"`
+}
+
+// The wire formats that a provider may speak.
+const (
+	ChatCompletions = "chat"
+	Responses       = "responses"
+)
+
+// A Provider is an OpenAI-compatible endpoint.
+type Provider struct {
+	BaseURL       string `toml:"base_url"`
+	API           string `toml:"api"`
+	APIKeyEnv     string `toml:"api_key_env"`
+	ContextTokens int    `toml:"context_tokens"`
+}
+
+// Assistant holds the [assistant] keys.
+type Assistant struct {
+	DesktopContext bool `toml:"desktop_context"`
+	StallTimeoutS  int  `toml:"stall_timeout_s"`
+}
+
+// History holds the [history] keys.
+type History struct {
+	Keep int `toml:"keep"`
+}
+
+// Policy holds the [policy] keys.
+type Policy struct {
+	Allow                []string `toml:"allow"`
+	AllowGroups          []string `toml:"allow_groups"`
+	Deny                 []string `toml:"deny"`
+	Ask                  bool     `toml:"ask"`
+	AskTimeoutS          int      `toml:"ask_timeout_s"`
+	DangerousAutoApprove bool     `toml:"dangerous_auto_approve"`
+}
+
+// Tools holds the [tools] keys.
+type Tools struct {
+	Disabled []string `toml:"disabled"`
+}
+
+// Server holds the [server] keys.
+type Server struct {
+	Port       int `toml:"port"`
+	TimeoutMS  int `toml:"timeout_ms"`
+	MaxOutputB int `toml:"max_output_b"`
+}
+
+// Timeout is how long a command may run unless its caller says otherwise.
+func (s Server) Timeout() time.Duration { return time.Duration(s.TimeoutMS) * time.Millisecond }
+
+// Log holds the [log] keys.
+type Log struct {
+	Level            string `toml:"level"`
+	Activity         bool   `toml:"activity"`
+	ActivityMaxBytes int    `toml:"activity_max_bytes"`
+	ActivityFile     string `toml:"activity_file"`
+}
+
+// Default returns the settings of an empty file.
+func Default() *Config {
+	c := &Config{
+		Assistant: Assistant{DesktopContext: true, StallTimeoutS: 120},
+		History:   History{Keep: 1000},
+		Policy:    Policy{Ask: true, AskTimeoutS: 60},
+		Server:    Server{Port: 8765, TimeoutMS: 30_000, MaxOutputB: 256 << 10},
+		Log:       Log{Level: "info", Activity: true, ActivityMaxBytes: 1 << 20, ActivityFile: "activity.jsonl"},
+	}
+	c.completeProviders()
+	return c
+}
+
+func (c *Config) completeProviders() {
+	all := map[string]Provider{
+		"openai": {BaseURL: "https://api.openai.com/v1", API: Responses, APIKeyEnv: "OPENAI_API_KEY"},
+		"xai":    {BaseURL: "https://api.x.ai/v1", API: Responses, APIKeyEnv: "XAI_API_KEY"},
+	}
+	for name, p := range c.Providers {
+		builtIn := all[name]
+		fill(&p.BaseURL, builtIn.BaseURL)
+		fill(&p.APIKeyEnv, builtIn.APIKeyEnv)
+		fill(&p.API, builtIn.API)
+		fill(&p.API, ChatCompletions)
+		p.API = strings.ToLower(p.API)
+		all[name] = p
+	}
+	c.Providers = all
+}
+
+func fill(field *string, value string) {
+	if *field == "" {
+		*field = value
+	}
+}
+
+// KeyVariables lists the environment variables that hold providers' keys.
+func (c *Config) KeyVariables() (names []string) {
+	for _, p := range c.Providers {
+		if p.APIKeyEnv != "" {
+			names = append(names, p.APIKeyEnv)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// validate returns the first key whose value cannot be used, and why.
+func (c *Config) validate() (key, problem string) {
+	for _, n := range []struct {
+		key              string
+		value, low, high int
+	}{
+		{"assistant.stall_timeout_s", c.Assistant.StallTimeoutS, 1, 3600},
+		{"history.keep", c.History.Keep, 1, 1_000_000},
+		{"policy.ask_timeout_s", c.Policy.AskTimeoutS, 1, 600},
+		{"server.port", c.Server.Port, 1024, 65535},
+		{"server.timeout_ms", c.Server.TimeoutMS, 100, 600_000},
+		{"server.max_output_b", c.Server.MaxOutputB, 1 << 10, 16 << 20},
+		{"log.activity_max_bytes", c.Log.ActivityMaxBytes, 64 << 10, 64 << 20},
+	} {
+		if n.value < n.low || n.value > n.high {
+			return n.key, fmt.Sprintf("must be from %d to %d, not %d", n.low, n.high, n.value)
+		}
+	}
+	if !slices.Contains([]string{"debug", "info", "warn", "error"}, c.Log.Level) {
+		return "log.level", fmt.Sprintf("must be debug, info, warn or error, not %q", c.Log.Level)
+	}
+	if name := c.Log.ActivityFile; !filepath.IsLocal(name) || name == "." || strings.Contains(name, "/") {
+		return "log.activity_file", fmt.Sprintf("must be a bare file name, not %q", name)
+	}
+	names := slices.Sorted(maps.Keys(c.Providers))
+	for _, name := range names {
+		if key, problem := c.Providers[name].validate(); problem != "" {
+			return "providers." + name + "." + key, problem
+		}
+	}
+	provider, id, _ := strings.Cut(c.Model, "/")
+	if c.Model != "" && (id == "" || !slices.Contains(names, provider)) {
+		return "model", fmt.Sprintf("must be provider/model, not %q; the providers are %s", c.Model, strings.Join(names, ", "))
+	}
+	return "", ""
+}
+
+func (p Provider) validate() (key, problem string) {
+	if p.BaseURL == "" {
+		return "base_url", `is missing; it looks like "http://127.0.0.1:8080/v1"`
+	}
+	if _, err := web.ParseURL(p.BaseURL); err != nil {
+		return "base_url", "is wrong: " + err.Error()
+	}
+	if p.API != ChatCompletions && p.API != Responses {
+		return "api", fmt.Sprintf("must be %q or %q, not %q", ChatCompletions, Responses, p.API)
+	}
+	if strings.ContainsAny(p.APIKeyEnv, "-=$ ") {
+		return "api_key_env", "must be the name of a variable, not a key; store a key with `otomo login`"
+	}
+	if p.ContextTokens != 0 && p.ContextTokens < 2048 {
+		return "context_tokens", "must be at least 2048"
+	}
+	return "", ""
+}

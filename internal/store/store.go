@@ -1,0 +1,143 @@
+// Package store opens Otomo's one SQLite file, and keeps its schema current.
+// The packages that own the tables hold the queries.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"embed"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+// migrations are numbered from 001. One that was released is never edited.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// A DB is the open database.
+type DB struct {
+	*sql.DB
+}
+
+// Open opens the file at path, creating or upgrading it as needed.
+func Open(ctx context.Context, path string) (*DB, error) {
+	// SQLite would make the file, and after it the WAL, readable by all.
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	f.Close()
+	options := url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"busy_timeout(5000)", "journal_mode(WAL)", "synchronous(NORMAL)", "secure_delete(ON)", "foreign_keys(ON)",
+	}}
+	conn, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String())
+	if err != nil {
+		return nil, err
+	}
+	// One connection means one page cache, and no reader to hold up a checkpoint.
+	conn.SetMaxOpenConns(1)
+	db := &DB{conn}
+	if err := db.migrate(ctx); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("opening %s: %w", path, err)
+	}
+	return db, nil
+}
+
+func (db *DB) migrate(ctx context.Context) error {
+	var version int
+	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	files, err := migrations.ReadDir("migrations")
+	if err != nil {
+		return err
+	}
+	if version > len(files) {
+		return fmt.Errorf("a newer Otomo wrote it (format %d; this one reads up to %d): update Otomo", version, len(files))
+	}
+	for i, file := range files[version:] {
+		script, err := migrations.ReadFile("migrations/" + file.Name())
+		if err != nil {
+			return err
+		}
+		if err := db.Write(ctx, func(tx *sql.Tx) error {
+			_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version+i+1))
+			return err
+		}); err != nil {
+			return fmt.Errorf("migration %s: %w", file.Name(), err)
+		}
+	}
+	return nil
+}
+
+// Write runs change in a transaction. Inside it, only tx may be used.
+func (db *DB) Write(ctx context.Context, change func(tx *sql.Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Scrub empties the WAL, which still holds deleted rows. Call it after deleting
+// what the user wants gone.
+func (db *DB) Scrub(ctx context.Context) error {
+	var busy, frames, moved int
+	if err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
+		return err
+	}
+	if busy != 0 {
+		return fmt.Errorf("another program has the database open, so deleted text may remain in its WAL")
+	}
+	return nil
+}
+
+// All runs a query and returns its rows. For each, columns says where they go.
+func All[T any](ctx context.Context, db *DB, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		var row T
+		if err := rows.Scan(columns(&row)...); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+// NewID returns a random id that is short enough to type.
+func NewID() string { return strings.ToLower(rand.Text()[:10]) }
+
+// Time returns a scan target that reads Unix milliseconds into t.
+func Time(t *time.Time) sql.Scanner { return millis{t} }
+
+type millis struct{ t *time.Time }
+
+func (m millis) Scan(column any) error {
+	n, ok := column.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", column)
+	}
+	*m.t = time.UnixMilli(n)
+	return nil
+}
