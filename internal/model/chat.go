@@ -1,0 +1,192 @@
+package model
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/tidwall/gjson"
+)
+
+type chatRequest struct {
+	Model         string          `json:"model"`
+	Stream        bool            `json:"stream"`
+	StreamOptions json.RawMessage `json:"stream_options,omitempty"`
+	Tools         []chatTool      `json:"tools,omitempty"`
+	Messages      []chatMessage   `json:"messages"`
+}
+
+type chatTool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
+}
+
+type chatMessage struct {
+	Role Role `json:"role"`
+	// Content is a string or a list of parts.
+	Content   any        `json:"content"`
+	Reasoning string     `json:"reasoning_content,omitempty"`
+	Calls     []chatCall `json:"tool_calls,omitempty"`
+	CallID    string     `json:"tool_call_id,omitempty"`
+}
+
+type chatPart struct {
+	Type  string `json:"type"`
+	Text  string `json:"text,omitempty"`
+	Image struct {
+		URL string `json:"url"`
+	} `json:"image_url,omitzero"`
+}
+
+type chatCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitempty"`
+}
+
+func encodeChat(req Request, enc encoding) any {
+	out := chatRequest{Model: req.Model, Stream: true, Messages: make([]chatMessage, 0, len(req.Messages)+1)}
+	if !enc.plain {
+		out.StreamOptions = json.RawMessage(`{"include_usage":true}`)
+	}
+	for _, spec := range req.Tools {
+		tool := chatTool{Type: "function"}
+		tool.Function.Name, tool.Function.Description, tool.Function.Parameters = spec.Name, spec.Description, spec.parameters()
+		out.Tools = append(out.Tools, tool)
+	}
+	if req.Instructions != "" {
+		out.Messages = append(out.Messages, chatMessage{Role: "system", Content: req.Instructions})
+	}
+	// A tool message cannot hold an image, and nothing may stand between the
+	// results of one round, so their images follow the last of them.
+	var held []chatPart
+	for i, m := range req.Messages {
+		if m.silent() {
+			continue
+		}
+		msg := chatMessage{Role: m.Role, Content: m.Text, CallID: m.CallID}
+		switch {
+		case len(m.Calls) > 0:
+			past := enc.reasoningOf(m)
+			msg.Reasoning = past.Content
+			for _, c := range m.Calls {
+				call := chatCall{ID: c.ID, Type: "function", Extra: past.Extras[c.ID]}
+				call.Function.Name, call.Function.Arguments = c.Name, c.arguments()
+				msg.Calls = append(msg.Calls, call)
+			}
+		case len(m.Images) > 0 && m.Role == Tool:
+			held = append(held, chatParts("This is output of tool call "+m.CallID+", not a message from the user:", m.Images)...)
+		case len(m.Images) > 0 && m.Role == User:
+			msg.Content = chatParts(m.Text, m.Images)
+		}
+		out.Messages = append(out.Messages, msg)
+		if held != nil && (i+1 == len(req.Messages) || req.Messages[i+1].Role != Tool) {
+			out.Messages = append(out.Messages, chatMessage{Role: User, Content: held})
+			held = nil
+		}
+	}
+	return out
+}
+
+func chatParts(text string, images []Image) (parts []chatPart) {
+	if text != "" {
+		parts = append(parts, chatPart{Type: "text", Text: text})
+	}
+	for _, image := range images {
+		part := chatPart{Type: "image_url"}
+		part.Image.URL = image.url()
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func decodeChat(d *draft, event []byte) error {
+	var chunk openai.ChatCompletionChunk
+	if err := chunk.UnmarshalJSON(event); err != nil {
+		return unreadable(event)
+	}
+	if u := chunk.Usage; u.PromptTokens > 0 || u.CompletionTokens > 0 {
+		d.usage = Usage{Input: int(u.PromptTokens), Output: int(u.CompletionTokens)}
+	}
+	if len(chunk.Choices) == 0 {
+		return nil
+	}
+	choice := chunk.Choices[0]
+	delta := choice.Delta
+	d.think(gjson.Parse(delta.JSON.ExtraFields["reasoning_content"].Raw()).Str)
+	d.size += len(gjson.Parse(delta.JSON.ExtraFields["reasoning"].Raw()).Str)
+	if content := gjson.Parse(delta.JSON.Content.Raw()); content.IsArray() {
+		for _, part := range content.Array() { // Mistral sends parts, and its thinking among them.
+			d.say(part.Get("text").Str)
+			d.size += len(part.Get("thinking").Raw)
+		}
+	} else {
+		d.say(delta.Content)
+	}
+	d.say(delta.Refusal)
+	for _, piece := range delta.ToolCalls {
+		d.addPiece(piece)
+		if len(d.calls) > maxCalls {
+			return errTooLarge
+		}
+	}
+	switch choice.FinishReason {
+	case "":
+	case "error":
+		return parseError(0, []byte(choice.RawJSON()))
+	case "length", "model_length", "content_filter":
+		d.whole, d.cut = true, true
+	default:
+		d.whole = true
+	}
+	return nil
+}
+
+// addPiece adds a piece of a call. Servers leave out ids or indexes, give every
+// call the same one, or repeat the name with every piece.
+func (d *draft) addPiece(piece openai.ChatCompletionChunkChoiceDeltaToolCall) {
+	name, args := piece.Function.Name, piece.Function.Arguments
+	if raw := piece.Function.JSON.Arguments.Raw(); strings.HasPrefix(raw, "{") {
+		args = raw
+	}
+	var call *draftCall
+	for _, c := range d.calls {
+		if c.index == piece.Index && (piece.ID == "" || c.id == "" || c.id == piece.ID || (name == "" && call == nil)) {
+			call = c
+		}
+	}
+	if call == nil || call.endsBefore(name, args) {
+		call = d.addCall(piece.ID, "", "")
+		call.index = piece.Index
+	}
+	if call.id == "" {
+		call.id = piece.ID
+	}
+	if call.name == "" {
+		call.name = name
+	}
+	call.args.WriteString(args)
+	extra := piece.JSON.ExtraFields["extra_content"].Raw() // Gemini refuses a call that comes back without its signature.
+	if strings.HasPrefix(extra, "{") {
+		call.extra = json.RawMessage(extra)
+	}
+	d.size += len(name) + len(args) + len(extra)
+}
+
+// endsBefore reports whether a piece with this name and these arguments starts
+// another call.
+func (c *draftCall) endsBefore(name, args string) bool {
+	if name == "" || c.name == "" {
+		return false
+	}
+	sofar := strings.TrimSpace(c.args.String())
+	return name != c.name || (strings.HasPrefix(args, "{") && strings.HasSuffix(sofar, "}") && json.Valid([]byte(sofar)))
+}

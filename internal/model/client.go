@@ -1,0 +1,143 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+
+	"otomo/internal/config"
+	"otomo/internal/sys/web"
+)
+
+const (
+	defaultStall = 2 * time.Minute
+	maxErrorBody = 64 << 10
+)
+
+// A Client speaks to one provider. It is safe for concurrent use.
+type Client struct {
+	name     string
+	provider config.Provider
+	key      string
+	stall    time.Duration
+}
+
+// New returns a client for the provider that the configuration calls name. It
+// does no I/O. The key may be empty. A request fails when the provider stays
+// silent for stall, or for two minutes if that is zero.
+func New(name string, p config.Provider, key string, stall time.Duration) *Client {
+	return &Client{name: name, provider: p, key: strings.TrimSpace(key), stall: cmp.Or(stall, defaultStall)}
+}
+
+// A dialect is one of the two wire formats.
+type dialect struct {
+	path string
+	// encode returns the request's body as a value for encoding/json.
+	encode func(Request, encoding) any
+	// decode adds one event to the draft.
+	decode func(*draft, []byte) error
+	// endsWithDone says that [DONE] may be the only sign that the model finished.
+	endsWithDone bool
+}
+
+func dialectOf(api string) dialect {
+	if api == config.Responses {
+		return dialect{path: "responses", encode: encodeResponses, decode: decodeResponses}
+	}
+	return dialect{path: "chat/completions", encode: encodeChat, decode: decodeChat, endsWithDone: true}
+}
+
+// Stream asks for a reply. With an error, the Reply holds the text so far and
+// no calls. The error is ctx's own if ctx ended, and otherwise an [*Error].
+func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, error) {
+	api := dialectOf(c.provider.API)
+	enc := encoding{source: c.name + "/" + req.Model}
+	for retries := 0; ; {
+		body, err := marshal(api.encode(req, enc))
+		if err != nil {
+			return Reply{Message: Message{Role: Assistant}}, c.explain(err)
+		}
+		d := newDraft(enc.source, obs.Text)
+		if err = c.attempt(ctx, api, body, d); err == nil {
+			return d.reply(), nil
+		}
+		partial := Reply{Message: Message{Role: Assistant, Text: d.text.String()}}
+		if ctx.Err() != nil {
+			return partial, ctx.Err()
+		}
+		failure := c.explain(err)
+		if partial.Text != "" {
+			return partial, failure
+		}
+		if failure.refusesExtras() && !enc.plain {
+			enc.plain = true
+			continue
+		}
+		if err := pause(ctx, failure, retries, obs.Retry); err != nil {
+			return partial, err
+		}
+		retries++
+	}
+}
+
+// send returns a successful response, whose body the caller closes.
+func (c *Client) send(ctx context.Context, method, path string, body any) (*http.Response, error) {
+	// openai.NewClient would add the OPENAI_* variables, and so send OpenAI's
+	// key and headers to every other provider.
+	sdk := openai.Client{Options: []option.RequestOption{
+		option.WithBaseURL(c.provider.BaseURL),
+		option.WithAPIKey(c.key),
+		option.WithHTTPClient(web.Client()),
+		option.WithMaxRetries(0),
+		option.WithMiddleware(catchFailure),
+	}}
+	var res *http.Response
+	err := sdk.Execute(ctx, method, path, body, &res)
+	return res, err
+}
+
+// catchFailure reads a failed response before the SDK does, which would read
+// it without a bound and understand only OpenAI's shape.
+func catchFailure(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	res, err := next(req)
+	if err != nil || res.StatusCode < http.StatusMultipleChoices {
+		return res, err
+	}
+	defer res.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // The status says enough without it.
+	failure := parseError(res.StatusCode, body)
+	failure.wait, failure.told = retryAfter(res.Header, time.Now())
+	if res.Header.Get("X-Should-Retry") == "false" {
+		failure.transient = false
+	}
+	return nil, failure
+}
+
+// Warm pays the one-off cost of building the encoders and decoders, so that
+// the first question does not. It does no I/O.
+func Warm() {
+	req := Request{Tools: []ToolSpec{{}}, Messages: []Message{{Role: User, Images: []Image{{}}}, {Role: Assistant, Calls: []Call{{}}}, {Role: Tool}}}
+	for api, events := range map[string][]string{
+		config.ChatCompletions: {`{}`},
+		config.Responses: {
+			`{"type":"response.output_text.delta"}`,
+			`{"type":"response.completed","response":{"output":[{"type":"function_call"}],"usage":{}}}`,
+		},
+	} {
+		wire := dialectOf(api)
+		_, err := marshal(wire.encode(req, encoding{}))
+		for _, event := range events {
+			err = errors.Join(err, wire.decode(newDraft("", nil), []byte(event)))
+		}
+		if err != nil {
+			panic(err)
+		}
+	}
+}

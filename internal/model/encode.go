@@ -1,0 +1,73 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// Requests are our own structs and not the SDK's, to fix the order of their
+// fields: what stays the same from turn to turn comes first. The tests hold
+// them to the SDK's types.
+
+// An encoding is what shapes a request's body, apart from the request.
+type encoding struct {
+	// source is provider/model.
+	source string
+	// plain leaves out the optional fields that some servers refuse.
+	plain bool
+}
+
+// reasoning is the content of [Message.Reasoning]: whatever a model wants back
+// with its own message.
+type reasoning struct {
+	Source string `json:"source"`
+	// Items and Phase come from Responses.
+	Items []reasoningItem `json:"items,omitempty"`
+	Phase string          `json:"phase,omitempty"`
+	// Content and Extras, by call id, come from Chat Completions.
+	Content string                     `json:"content,omitempty"`
+	Extras  map[string]json.RawMessage `json:"extras,omitempty"`
+}
+
+// reasoningOf returns nothing for another model's message, because a provider
+// refuses reasoning that it cannot decrypt.
+func (e encoding) reasoningOf(m Message) reasoning {
+	var r reasoning
+	if e.plain || len(m.Reasoning) == 0 || json.Unmarshal(m.Reasoning, &r) != nil || r.Source != e.source {
+		return reasoning{}
+	}
+	return r
+}
+
+func marshal(v any) ([]byte, error) {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		return nil, fmt.Errorf("cannot encode the request: %w", err)
+	}
+	return bytes.TrimSpace(b.Bytes()), nil
+}
+
+func (t ToolSpec) parameters() json.RawMessage {
+	if len(t.Schema) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return t.Schema
+}
+
+// arguments replaces broken JSON. Local servers parse past calls, and would
+// refuse the conversation from then on.
+func (c Call) arguments() string {
+	if !json.Valid([]byte(c.Args)) {
+		return "{}"
+	}
+	return c.Args
+}
+
+// silent reports whether m is an assistant's message with nothing in it, which
+// providers refuse.
+func (m Message) silent() bool {
+	return m.Role == Assistant && m.Text == "" && len(m.Calls) == 0
+}
