@@ -1,0 +1,145 @@
+// Package hypr talks to Hyprland over its sockets.
+package hypr
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"otomo/internal/sys/text"
+	"otomo/internal/sys/xdg"
+)
+
+const (
+	requestTimeout = 5 * time.Second
+	maxReply       = 16 << 20
+)
+
+// ErrAbsent says that there is no Hyprland to talk to.
+var ErrAbsent = errors.New("this needs Hyprland, which is not running")
+
+// A Client reaches the Hyprland that its environment names at the time of each call.
+type Client struct {
+	getenv func(string) string
+}
+
+// New returns a Client. It holds no connection.
+func New(getenv func(string) string) *Client { return &Client{getenv: getenv} }
+
+func (c *Client) dial(socket string) (*net.UnixConn, error) {
+	login, instance := xdg.LoginDir(c.getenv), c.getenv("HYPRLAND_INSTANCE_SIGNATURE")
+	if login == "" || instance == "" {
+		return nil, ErrAbsent
+	}
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: filepath.Join(login, "hypr", instance, socket)})
+	switch {
+	case errors.Is(err, syscall.ENOENT), errors.Is(err, syscall.ECONNREFUSED):
+		return nil, ErrAbsent
+	case err != nil:
+		return nil, fmt.Errorf("cannot reach Hyprland: %w", err)
+	}
+	return conn, nil
+}
+
+func (c *Client) request(ctx context.Context, request string) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	conn, err := c.dial(".socket.sock")
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(requestTimeout)) // sockets support deadlines
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	// The whole compositor stands still until it has read to the end.
+	var reply []byte
+	if _, err = io.WriteString(conn, request); err == nil {
+		_ = conn.CloseWrite() // the read reports a broken connection
+		reply, err = io.ReadAll(io.LimitReader(conn, maxReply))
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, fmt.Errorf("no answer from Hyprland: %w", err)
+	}
+	return reply, nil
+}
+
+func query[T any](ctx context.Context, c *Client, what string) (value T, err error) {
+	reply, err := c.request(ctx, "j/"+what)
+	if err != nil {
+		return value, err
+	}
+	// The reply is not quoted, because it may hold titles.
+	if err := json.Unmarshal(reply, &value); err != nil {
+		return value, fmt.Errorf("cannot read Hyprland's %s: %w", what, err)
+	}
+	return value, nil
+}
+
+// Do carries out commands in order, and stops at the first that is refused.
+// Hyprland also accepts commands that change nothing, so read the state back.
+func (c *Client) Do(ctx context.Context, commands ...Command) error {
+	for _, command := range commands {
+		if command.err != nil {
+			return command.err
+		}
+		reply, err := c.request(ctx, "dispatch "+command.lua)
+		if err != nil {
+			return err
+		}
+		if said := text.Line(string(reply), 300); said != "ok" {
+			return fmt.Errorf("refused by Hyprland: %s", said)
+		}
+	}
+	return nil
+}
+
+// Until waits for done to report true. It asks once it is listening for events,
+// so that nothing is missed, then after each burst of them, and a last time when
+// the time is up, since not every change has an event.
+func (c *Client) Until(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
+	events, err := c.dial(".socket2.sock")
+	if err != nil {
+		return false, err
+	}
+	defer events.Close()
+	changed := make(chan struct{}, 1)
+	go func() {
+		// Hyprland drops a listener that falls behind, so this never waits for done.
+		defer close(changed)
+		for buf := make([]byte, 4096); ; {
+			if _, err := events.Read(buf); err != nil {
+				return
+			}
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	for deadline := time.After(limit); ; {
+		if ok, err := done(); ok || err != nil {
+			return ok, err
+		}
+		select {
+		case _, open := <-changed:
+			if !open {
+				return false, ErrAbsent
+			}
+		case <-deadline:
+			return done()
+		case <-ctx.Done():
+			return false, ctx.Err()
+		}
+	}
+}
