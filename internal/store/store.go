@@ -1,5 +1,6 @@
 // Package store opens Otomo's one SQLite file, and keeps its schema current.
-// The packages that own the tables hold the queries.
+// It also holds the full-text search, [Index]. The packages that own the tables
+// hold the other queries.
 package store
 
 import (
@@ -7,10 +8,13 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
@@ -24,6 +28,8 @@ var migrations embed.FS
 // A DB is the open database.
 type DB struct {
 	*sql.DB
+
+	prepared sync.Map // of *sql.Stmt, by query
 }
 
 // Open opens the file at path, creating or upgrading it as needed.
@@ -43,7 +49,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	}
 	// One connection means one page cache, and no reader to hold up a checkpoint.
 	conn.SetMaxOpenConns(1)
-	db := &DB{conn}
+	db := &DB{DB: conn}
 	if err := db.migrate(ctx); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("opening %s: %w", path, err)
@@ -94,6 +100,25 @@ func (db *DB) Write(ctx context.Context, change func(tx *sql.Tx) error) error {
 	return tx.Commit()
 }
 
+// Prepared compiles a query once, and keeps it while the database is open.
+// For use in [DB.Write], get it first and pass it to tx.Stmt.
+func (db *DB) Prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	kept, ok := db.prepared.Load(query)
+	if !ok {
+		stmt, err := db.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if kept, ok = db.prepared.LoadOrStore(query, stmt); ok {
+			stmt.Close()
+		}
+	}
+	return kept.(*sql.Stmt), nil
+}
+
 // Scrub empties the WAL, which still holds deleted rows. Call it after deleting
 // what the user wants gone.
 func (db *DB) Scrub(ctx context.Context) error {
@@ -102,14 +127,20 @@ func (db *DB) Scrub(ctx context.Context) error {
 		return err
 	}
 	if busy != 0 {
-		return fmt.Errorf("another program has the database open, so deleted text may remain in its WAL")
+		return errors.New("another program has the database open, so deleted text may remain in its WAL")
 	}
 	return nil
 }
 
 // All runs a query and returns its rows. For each, columns says where they go.
+// The query is kept compiled, so values belong in args.
 func All[T any](ctx context.Context, db *DB, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+	stmt, err := db.Prepared(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	// Watching ctx would cost two goroutines, which is more than most queries do.
+	rows, err := stmt.Query(args...)
 	if err != nil {
 		return nil, err
 	}
@@ -140,4 +171,12 @@ func (m millis) Scan(column any) error {
 	}
 	*m.t = time.UnixMilli(n)
 	return nil
+}
+
+// Limit turns a caller's limit, where 0 means none, into one for SQL.
+func Limit(n int) int {
+	if n <= 0 {
+		return math.MaxInt32
+	}
+	return n
 }
