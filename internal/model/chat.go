@@ -159,7 +159,9 @@ func (d *draft) addPiece(piece openai.ChatCompletionChunkChoiceDeltaToolCall) {
 	}
 	var call *draftCall
 	for _, c := range d.calls {
-		if c.index == piece.Index && (piece.ID == "" || c.id == "" || c.id == piece.ID || (name == "" && call == nil)) {
+		sameIndex := c.index == piece.Index || !piece.JSON.Index.Valid()
+		sameID := c.id == piece.ID || c.id == "" || piece.ID == ""
+		if sameIndex && (sameID || (name == "" && call == nil)) {
 			call = c
 		}
 	}

@@ -54,7 +54,7 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 		// A slow observer is not a silent server.
 		silence.Stop()
 		progress.Stop()
-		if err := d.add(api, events.Event(), wire.err != nil); err != nil {
+		if err := d.add(api, events.Event(), wire.err != nil && wire.midLine); err != nil {
 			if whole && !d.tooLarge() {
 				break // Only the usage is lost.
 			}
@@ -78,8 +78,8 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 	return nil
 }
 
-// add takes in one event. The last one of a stream may have been cut short.
-func (d *draft) add(api dialect, event ssestream.Event, last bool) error {
+// add takes in one event. torn says that the stream ended inside a line.
+func (d *draft) add(api dialect, event ssestream.Event, torn bool) error {
 	data := bytes.TrimSpace(event.Data)
 	switch {
 	case len(data) == 0 || event.Type == "ping":
@@ -90,7 +90,7 @@ func (d *draft) add(api dialect, event ssestream.Event, last bool) error {
 	case event.Type == "error":
 		return parseError(0, data)
 	case !json.Valid(data):
-		if last {
+		if torn {
 			return dropped()
 		}
 		return unreadable(data)
@@ -130,6 +130,7 @@ type meter struct {
 	// head is the start of the body, kept in case it turns out to be no stream.
 	head     []byte
 	sawEvent bool
+	midLine  bool
 }
 
 func (m *meter) Read(p []byte) (n int, err error) {
@@ -141,6 +142,9 @@ func (m *meter) Read(p []byte) (n int, err error) {
 	}
 	n, m.err = m.r.Read(p)
 	m.total += n
+	if n > 0 {
+		m.midLine = p[n-1] != '\n'
+	}
 	m.onRead()
 	if !m.sawEvent && len(m.head) < maxErrorBody {
 		m.head = append(m.head, p[:n]...)
@@ -154,12 +158,18 @@ func (m *meter) unfinished(err error) error {
 	switch {
 	case errors.Is(err, errTooLarge) || errors.Is(err, bufio.ErrTooLong):
 		return errTooLarge
-	case m.sawEvent || err != nil || len(head) == 0 || head[0] == ':' || bytes.HasPrefix(head, []byte("event:")):
+	case m.sawEvent || err != nil || beginsStream(head):
 		return dropped()
 	case json.Valid(head) && reportsError(head):
 		return parseError(0, head)
 	}
 	return &Error{Message: "the answer is not an event stream: " + words(head), checkURL: true}
+}
+
+// beginsStream reports whether head could be the start of an event stream.
+func beginsStream(head []byte) bool {
+	field, _, _ := bytes.Cut(head, []byte(":"))
+	return bytes.HasPrefix([]byte("data"), field) || bytes.HasPrefix([]byte("event"), field)
 }
 
 func stalled(what string, d time.Duration) error {
