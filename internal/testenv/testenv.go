@@ -63,6 +63,9 @@ func NewBin(t testing.TB) *Bin {
 	return b
 }
 
+// T returns the test that the Bin belongs to.
+func (b *Bin) T() testing.TB { return b.t }
+
 // Runner returns a spawner for the Bin's environment.
 func (b *Bin) Runner() *proc.Runner {
 	return proc.NewRunner(func() []string { return b.Env })
