@@ -65,10 +65,7 @@ func encodeChat(req Request, enc encoding) any {
 	if req.Instructions != "" {
 		out.Messages = append(out.Messages, chatMessage{Role: "system", Content: req.Instructions})
 	}
-	// A tool message cannot hold an image, and nothing may stand between the
-	// results of one round, so their images follow the last of them.
-	var held []chatPart
-	for i, m := range req.Messages {
+	for _, m := range detachImages(req.Messages) {
 		if m.silent() {
 			continue
 		}
@@ -82,16 +79,10 @@ func encodeChat(req Request, enc encoding) any {
 				call.Function.Name, call.Function.Arguments = c.Name, c.arguments()
 				msg.Calls = append(msg.Calls, call)
 			}
-		case len(m.Images) > 0 && m.Role == Tool:
-			held = append(held, chatParts("This is output of tool call "+m.CallID+", not a message from the user:", m.Images)...)
 		case len(m.Images) > 0 && m.Role == User:
 			msg.Content = chatParts(m.Text, m.Images)
 		}
 		out.Messages = append(out.Messages, msg)
-		if held != nil && (i+1 == len(req.Messages) || req.Messages[i+1].Role != Tool) {
-			out.Messages = append(out.Messages, chatMessage{Role: User, Content: held})
-			held = nil
-		}
 	}
 	return out
 }

@@ -56,6 +56,9 @@ func dialectOf(api string) dialect {
 
 // Stream asks for a reply. With an error, the Reply holds the text so far and
 // no calls. The error is ctx's own if ctx ended, and otherwise an [*Error].
+//
+// A model that takes no images is told where one was left out, unless that is
+// in the user's newest message: then the provider's refusal is the error.
 func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, error) {
 	api := dialectOf(c.provider.API)
 	enc := encoding{source: c.name + "/" + req.Model}
@@ -79,6 +82,12 @@ func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, 
 		if failure.refusesExtras() && !enc.plain {
 			enc.plain = true
 			continue
+		}
+		if failure.refusesImages() {
+			if messages, ok := withoutImages(req.Messages); ok {
+				req.Messages = messages
+				continue
+			}
 		}
 		if err := pause(ctx, failure, retries, obs.Retry); err != nil {
 			return partial, err

@@ -197,3 +197,35 @@ func TestRoundsShareOneConnection(t *testing.T) {
 		}
 	})
 }
+
+func TestAModelWithoutSightIsToldOfAnImageUnlessTheUserAsksAboutIt(t *testing.T) {
+	eachAPI(t, func(t *testing.T, api string) {
+		refusal := modeltest.Fail(500, `{"error":{"message":"image input is not supported"}}`, nil)
+		c, server := start(t, api, refusal, modeltest.Say("ok"), refusal)
+		req := screenshot()
+		_, err := ask(t, c, req)
+		testenv.Must(t, err)
+		equal(t, server.Requests()[1].Last(), modeltest.Message{Role: "tool", CallID: "a", Text: "shot\n" + imageLeftOut})
+		equal(t, req, screenshot())
+
+		_, err = ask(t, c, Request{Model: "m", Messages: []Message{{Role: User, Images: req.Messages[2].Images}}})
+		fails(t, err, "image input is not supported")
+	})
+}
+
+func TestAServerThatTakesOnlyTextResultsGetsTheImageAfterThem(t *testing.T) {
+	c, server := start(t, config.Responses, modeltest.Fail(400, "Output of tool call should be 'Input text'", nil), modeltest.Say("ok"))
+	_, err := ask(t, c, screenshot())
+	testenv.Must(t, err)
+	last := server.Requests()[1].Last()
+	equal(t, last.Role, "user")
+	equal(t, len(last.Images), 1)
+}
+
+func screenshot() Request {
+	return Request{Model: "m", Messages: []Message{
+		{Role: User, Text: "Look."},
+		{Role: Assistant, Calls: []Call{{ID: "a", Name: "look", Args: "{}"}}},
+		{Role: Tool, CallID: "a", Text: "shot", Images: []Image{{MIME: "image/png", Data: []byte("png")}}},
+	}}
+}

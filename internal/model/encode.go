@@ -14,7 +14,7 @@ import (
 type encoding struct {
 	// source is provider/model.
 	source string
-	// plain leaves out the optional fields that some servers refuse.
+	// plain avoids the optional features that some servers refuse.
 	plain bool
 }
 

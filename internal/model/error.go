@@ -61,11 +61,17 @@ func (e *Error) Error() string {
 func (e *Error) Is(target error) bool { return e.full && target == ErrContextFull }
 
 // refusesExtras reports whether the request may succeed without its optional
-// fields: a model with no reasoning, reasoning sealed under another key, or a
-// server that counts no tokens.
+// features: a model with no reasoning, reasoning sealed under another key, or a
+// server that counts no tokens or takes only text as a tool's result.
 func (e *Error) refusesExtras() bool {
 	return (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) &&
-		containsAny(strings.ToLower(e.Message), "encrypted", "stream_options", "reasoning_content")
+		containsAny(strings.ToLower(e.Message), "encrypted", "stream_options", "reasoning_content", "output of tool call")
+}
+
+func (e *Error) refusesImages() bool {
+	said := strings.ToLower(e.Message)
+	return containsAny(said, "image", "multimodal", "vision") &&
+		containsAny(said, "not support", "only supported", "that support image", "not a multimodal", "unknown variant")
 }
 
 // parseError reads a provider's account of a failure. The status is zero for
@@ -87,7 +93,9 @@ func parseError(status int, body []byte) *Error {
 	e.full = e.Status == http.StatusRequestEntityTooLarge || (!limited && contextFull().MatchString(said))
 	spent := containsAny(said, "insufficient_quota", "usage_limit", "billing_hard_limit", "credit balance", "insufficient credits",
 		"insufficient balance", "available credits", "spending limit", "spend limit")
-	e.transient = !e.full && !spent && (limited || e.Status >= http.StatusInternalServerError ||
+	// llama.cpp answers 500 to what it can never do.
+	never := e.Status == http.StatusNotImplemented || containsAny(said, "not support", "unsupported")
+	e.transient = !e.full && !spent && !never && (limited || e.Status >= http.StatusInternalServerError ||
 		e.Status == http.StatusRequestTimeout || e.Status == http.StatusConflict ||
 		(e.Status == 0 && containsAny(said, "server_error", "rate_limit", "overloaded", "unavailable")))
 	e.checkURL = (e.Status == http.StatusNotFound && !strings.Contains(said, "model")) || e.Status == http.StatusMethodNotAllowed

@@ -62,7 +62,9 @@ type responsesPart struct {
 
 func encodeResponses(req Request, enc encoding) any {
 	out := responsesRequest{Model: req.Model, Stream: true, Instructions: req.Instructions, Input: make([]any, 0, len(req.Messages))}
-	if !enc.plain {
+	if enc.plain {
+		req.Messages = detachImages(req.Messages)
+	} else {
 		out.Include = []string{string(responses.ResponseIncludableReasoningEncryptedContent)}
 	}
 	for _, spec := range req.Tools {

@@ -1,0 +1,155 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"otomo/internal/config"
+	"otomo/internal/sys/keys"
+)
+
+// shortestKey keeps a placeholder such as "none" from being erased from every text.
+const shortestKey = 10
+
+// An Env holds the key variables of whoever asks.
+type Env = map[string]string
+
+// Providers finds the client for a provider: its settings from the config, and
+// its key from the asker's environment, the key store or the daemon's environment.
+type Providers struct {
+	config *config.File
+	store  *keys.Store
+	getenv func(string) string
+
+	mu   sync.Mutex
+	seen []string // keys that askers sent
+}
+
+// NewProviders returns the providers of a config.
+func NewProviders(cfg *config.File, store *keys.Store, getenv func(string) string) *Providers {
+	return &Providers{config: cfg, store: store, getenv: getenv}
+}
+
+// A Model is one provider's model, ready to be asked.
+type Model struct {
+	*Client
+	// Name is provider/model, and ID the part that the provider knows.
+	Name, ID string
+	// ContextTokens is zero if the config does not say.
+	ContextTokens int
+}
+
+// Open returns the model named provider/model.
+func (p *Providers) Open(ctx context.Context, name string, env Env) (*Model, error) {
+	provider, id, _ := strings.Cut(name, "/")
+	if id == "" {
+		return nil, fmt.Errorf("a model is named provider/model, not %q; `otomo models` lists them", name)
+	}
+	client, err := p.client(ctx, provider, "", env)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{client, name, id, p.config.Current().Providers[provider].ContextTokens}, nil
+}
+
+var errNoKey = errors.New("no key")
+
+// client returns a provider's client, with the key given or else the one found.
+func (p *Providers) client(ctx context.Context, name, key string, env Env) (*Client, error) {
+	cfg := p.config.Current()
+	settings, ok := cfg.Providers[name]
+	if !ok {
+		return nil, fmt.Errorf("there is no provider %q, only %s", name, strings.Join(slices.Sorted(maps.Keys(cfg.Providers)), ", "))
+	}
+	if key == "" {
+		key = strings.TrimSpace(env[settings.APIKeyEnv])
+	}
+	for _, sent := range env {
+		p.saw(sent)
+	}
+	if key == "" {
+		var err error
+		if key, err = p.store.Get(ctx, name); err != nil {
+			return nil, fmt.Errorf("reading the key for %s: %w", name, err)
+		}
+	}
+	if key == "" && settings.APIKeyEnv != "" {
+		if key = strings.TrimSpace(p.getenv(settings.APIKeyEnv)); key == "" {
+			return nil, fmt.Errorf("%w for %s: run `otomo login %s`, or set %s", errNoKey, name, name, settings.APIKeyEnv)
+		}
+	}
+	return New(name, settings, key, time.Duration(cfg.Assistant.StallTimeoutS)*time.Second), nil
+}
+
+// List returns the models of one provider, or with "" of all that have the key
+// they need, as provider/model. A provider that fails leaves the rest listed.
+func (p *Providers) List(ctx context.Context, only string, env Env) (names []string, problems []error) {
+	providers := []string{only}
+	if only == "" {
+		providers = slices.Sorted(maps.Keys(p.config.Current().Providers))
+	}
+	lists, errs := make([][]string, len(providers)), make([]error, len(providers))
+	var wg sync.WaitGroup
+	for i, provider := range providers {
+		wg.Go(func() { lists[i], errs[i] = p.models(ctx, provider, "", env) })
+	}
+	wg.Wait()
+	return slices.Concat(lists...), slices.DeleteFunc(errs, func(err error) bool {
+		return err == nil || only == "" && errors.Is(err, errNoKey)
+	})
+}
+
+func (p *Providers) models(ctx context.Context, provider, key string, env Env) ([]string, error) {
+	client, err := p.client(ctx, provider, key, env)
+	if err != nil {
+		return nil, err
+	}
+	models, err := client.Models(ctx)
+	names := make([]string, len(models))
+	for i, m := range models {
+		names[i] = provider + "/" + m.ID
+	}
+	return names, err
+}
+
+// Login tries a key by listing the provider's models, and stores it if it works.
+// With no key it tries the one that would be used, and stores nothing.
+func (p *Providers) Login(ctx context.Context, provider, key string, env Env) (storedIn string, models []string, err error) {
+	if models, err = p.models(ctx, provider, key, env); err == nil && key != "" {
+		storedIn, err = p.store.Set(ctx, provider, key)
+	}
+	return storedIn, models, err
+}
+
+// Logout erases a provider's stored key.
+func (p *Providers) Logout(ctx context.Context, provider string) error {
+	if key, err := p.store.Get(ctx, provider); err == nil && key == "" {
+		return fmt.Errorf("no key is stored for %q", provider)
+	}
+	return p.store.Delete(ctx, provider)
+}
+
+func (p *Providers) saw(key string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if key != "" && !slices.Contains(p.seen, key) {
+		p.seen = append(p.seen, key)
+	}
+}
+
+// Keys returns every key that has been seen, for erasing from what tools return.
+func (p *Providers) Keys() []string {
+	p.mu.Lock()
+	all := slices.Concat(p.seen, p.store.Known())
+	p.mu.Unlock()
+	for _, name := range p.config.Current().KeyVariables() {
+		all = append(all, p.getenv(name))
+	}
+	return slices.DeleteFunc(all, func(key string) bool { return len(key) < shortestKey })
+}
