@@ -155,12 +155,12 @@ func TestOpenAIVariablesReachNoProvider(t *testing.T) {
 	}
 	t.Setenv("OPENAI_CUSTOM_HEADERS", "X-Secret: leaked")
 	t.Setenv("OPENAI_BASE_URL", modeltest.Start(t).URL)
-	for key, want := range map[string][]string{"": nil, " own\r\n": {"Bearer own"}} {
+	for want, key := range map[string]string{"": "", "Bearer own": " own\r\n"} {
 		server := modeltest.Start(t, modeltest.Say("ok"))
 		_, err := ask(t, New("acme", server.Provider(config.Responses), key, 0), question)
 		testenv.Must(t, err)
 		header := server.Requests()[0].Header
-		equal(t, header["Authorization"], want)
+		equal(t, header.Get("Authorization"), want)
 		for name, values := range header {
 			if strings.Contains(values[0], "leaked") {
 				t.Errorf("%s came from the environment", name)

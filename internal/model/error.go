@@ -78,17 +78,17 @@ func (e *Error) refusesImages() bool {
 // one that came inside a stream.
 func parseError(status int, body []byte) *Error {
 	e := &Error{Status: status, Message: words(body)}
-	var codes string
+	var codes []string
 	if json.Valid(body) {
 		for _, code := range gjson.GetManyBytes(body, "error.code", "error.type", "error.status", "code", "type") {
-			codes += " " + code.String()
+			codes = append(codes, code.String())
 			if n := int(code.Int()); e.Status == 0 && n >= 400 && n < 600 {
 				e.Status = n
 			}
 		}
 	}
 	e.Message = cmp.Or(e.Message, strings.ToLower(http.StatusText(e.Status)), "the request failed, and no reason was given")
-	said := strings.ToLower(codes + " " + e.Message)
+	said := strings.ToLower(strings.Join(append(codes, e.Message), " "))
 	limited := e.Status == http.StatusTooManyRequests
 	e.full = e.Status == http.StatusRequestEntityTooLarge || (!limited && contextFull().MatchString(said))
 	spent := containsAny(said, "insufficient_quota", "usage_limit", "billing_hard_limit", "credit balance", "insufficient credits",

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -168,8 +169,8 @@ func (m *meter) unfinished(err error) error {
 
 // beginsStream reports whether head could be the start of an event stream.
 func beginsStream(head []byte) bool {
-	field, _, _ := bytes.Cut(head, []byte(":"))
-	return bytes.HasPrefix([]byte("data"), field) || bytes.HasPrefix([]byte("event"), field)
+	field, _, _ := strings.Cut(string(head), ":")
+	return slices.ContainsFunc([]string{"data", "event", "id", "retry"}, func(known string) bool { return strings.HasPrefix(known, field) })
 }
 
 func stalled(what string, d time.Duration) error {

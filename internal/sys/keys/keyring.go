@@ -24,6 +24,7 @@ const (
 
 var (
 	errNoKeyring = errors.New("there is no keyring")
+	errNoBus     = fmt.Errorf("%w, because there is no session bus", errNoKeyring)
 	errLocked    = errors.New("the keyring is locked; unlock it and try again")
 )
 

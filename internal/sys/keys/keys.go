@@ -40,7 +40,7 @@ func New(bus func() (*dbus.Conn, error), file string) *Store {
 }
 
 // Get returns the key, or "" if there is none. Only the first call for a name
-// does any I/O. It asks to unlock the keyring only if the key is in it.
+// uses the bus. It asks to unlock the keyring only if the key is in it.
 func (s *Store) Get(ctx context.Context, name string) (string, error) {
 	if key, ok := s.recall(name); ok {
 		return key, nil
@@ -51,8 +51,13 @@ func (s *Store) Get(ctx context.Context, name string) (string, error) {
 		if key, ok = s.recall(name); ok {
 			return nil
 		}
-		if key, err = s.load(ctx, name); err == nil {
+		key, err = s.load(ctx, name)
+		switch {
+		case errors.Is(err, errNoBus):
+			return nil // Not remembered: the desktop may start later.
+		case err == nil || errors.Is(err, errNoKeyring):
 			s.remember(name, key)
+			return nil
 		}
 		return err
 	})
@@ -74,9 +79,6 @@ func (s *Store) load(ctx context.Context, name string) (string, error) {
 		key, err = k.get(ctx, name)
 		return err
 	})
-	if errors.Is(err, errNoKeyring) {
-		return "", nil
-	}
 	return key, err
 }
 
@@ -152,7 +154,7 @@ func (s *Store) exclusively(ctx context.Context, do func() error) error {
 func (s *Store) inKeyring(ctx context.Context, do func(*keyring) error) error {
 	conn, err := s.bus()
 	if err != nil {
-		return errNoKeyring
+		return errNoBus
 	}
 	k, err := openKeyring(ctx, conn)
 	if err != nil {

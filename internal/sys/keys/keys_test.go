@@ -230,3 +230,14 @@ func TestWhatCannotBeAKeyIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyIsFoundOnceTheDesktopHasStarted(t *testing.T) {
+	d := newDesktop(t)
+	d.startKeyring("password")
+	set(t, d.store(), "openai", "key", Keyring)
+	bus := noBus
+	s := New(func() (*dbus.Conn, error) { return bus() }, d.file)
+	has(t, s, "openai", "")
+	bus = d.store().bus
+	has(t, s, "openai", "key")
+}
