@@ -2,7 +2,10 @@
 package paths
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,6 +66,12 @@ func (g *Guard) Absolute(dir, path string) (string, error) {
 	case strings.Contains(path, "\x00"):
 		return "", errors.New("the path holds a NUL byte")
 	}
+	return Follow(g.Spelled(dir, path)), nil
+}
+
+// Spelled is [Guard.Absolute] without following links or cleaning. A link's own
+// name counts too: ".env" is a secret wherever it leads.
+func (g *Guard) Spelled(dir, path string) string {
 	for _, home := range []string{"~", "$HOME"} {
 		if rest, ok := strings.CutPrefix(path, home); ok && (rest == "" || rest[0] == '/') {
 			path = g.home + rest
@@ -74,7 +83,7 @@ func (g *Guard) Absolute(dir, path string) (string, error) {
 		}
 		path = dir + "/" + path // not Join: it would drop a ".." before its link is followed
 	}
-	return Follow(path), nil
+	return path
 }
 
 // Short writes a path for a person, with "~" for home.
@@ -146,20 +155,57 @@ func withTargets(places []string) []string {
 
 // Classify judges an absolute path by its name and by where it leads.
 func (v View) Classify(path string) Class {
-	return max(v.ClassifyName(filepath.Clean(path)), v.ClassifyName(Follow(path)))
+	info, err := os.Stat(path)
+	isDir := err == nil && info.IsDir()
+	return max(v.ClassifyEntry(filepath.Clean(path), isDir), v.ClassifyEntry(Follow(path), isDir))
 }
 
-// ClassifyName judges a clean path without touching the disk. It is for a walk
+// ClassifyEntry judges a clean path without touching the disk. It is for a walk
 // that starts at a followed path and follows no links.
-func (v View) ClassifyName(path string) Class {
+func (v View) ClassifyEntry(path string, isDir bool) Class {
 	holds := func(place string) bool { return Within(place, path) }
 	switch {
 	case slices.ContainsFunc(v.Own, holds):
 		return Own
-	case isPublicKey(path):
+	case !isDir && isPublicKey(path):
 		return Ordinary
-	case slices.ContainsFunc(v.Secrets, holds) || secretName(path):
+	case slices.ContainsFunc(v.Secrets, holds) || inKeyFolder(path):
+		return Secret
+	// A folder named .env is a Python environment, and one named credentials is source code.
+	case !isDir && secretName(path):
 		return Secret
 	}
 	return Ordinary
+}
+
+// maxEntries is how many files and folders [View.SecretsUnder] looks at.
+const maxEntries = 200_000
+
+// SecretsUnder lists every secret or own file or folder at or under root, which
+// must be a followed path. It follows no links, and fails past 200,000 entries.
+func (v View) SecretsUnder(ctx context.Context, root string) ([]string, error) {
+	return v.secretsUnder(ctx, root, maxEntries)
+}
+
+func (v View) secretsUnder(ctx context.Context, root string, limit int) ([]string, error) {
+	var found []string
+	seen := 0
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil // what we cannot list, the user's commands cannot either
+		}
+		if seen++; seen > limit {
+			return fmt.Errorf("%s holds more than %d files, too many to check", root, limit)
+		}
+		if v.ClassifyEntry(path, entry.IsDir()) != Ordinary {
+			if found = append(found, path); entry.IsDir() {
+				return fs.SkipDir
+			}
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return found, nil
 }
