@@ -1,0 +1,169 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// found describes the files that find or fd hands to a command.
+type found struct {
+	roots       []string // a hole for one that is unknown
+	follows     bool     // symbolic links are followed
+	regenerable bool
+}
+
+func (c *call) foundUnder(roots []word) found {
+	f := found{regenerable: true}
+	for _, root := range roots {
+		path := c.path(root)
+		if path == "" {
+			path = hole
+		}
+		f.roots = append(f.roots, path)
+		f.regenerable = f.regenerable && c.regenerable(root)
+	}
+	return f
+}
+
+func (f found) word() word { return word{text: "./" + hole, found: &f} }
+
+func (c *call) find() {
+	args, follows := c.args[1:], false
+	for len(args) > 0 && in("-H -L -P -O1 -O2 -O3", args[0].text) {
+		follows, args = follows || args[0].text == "-L", args[1:]
+	}
+	c.certain(parsed{vague: slices.ContainsFunc(args, func(a word) bool { return a.splits })})
+	n := 0
+	for n < len(args) && !hasPrefix(args[n].text, "- ( !") {
+		c.certain(parsed{vague: args[n].vague()})
+		n++
+	}
+	roots := args[:n]
+	if args = args[n:]; n == 0 {
+		roots = []word{{text: "."}}
+	}
+	files := c.foundUnder(roots)
+	files.follows = follows || slices.ContainsFunc(args, func(a word) bool { return a.text == "-follow" })
+	f := filter{groups: []group{{}}}
+	for len(args) > 0 {
+		primary := args[0].text
+		args = args[1:]
+		matched := files
+		matched.regenerable = files.regenerable || f.narrow()
+		switch {
+		case primary == "-delete":
+			c.lose(matched.word(), "deletes the files that it finds")
+		case in("-exec -execdir -ok -okdir", primary):
+			args = c.findExec(primary, args, matched)
+		case in("-fprint -fprint0 -fls -fprintf", primary) && len(args) > 0:
+			c.overwrite(args[0])
+			args = args[1:]
+			if primary == "-fprintf" && len(args) > 0 {
+				args = args[1:]
+			}
+		case len(args) > 0 && (strings.HasPrefix(primary, "-newer") || in(`-name -iname -path -ipath -wholename -iwholename -regex -iregex
+			-regextype -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -samefile
+			-mtime -mmin -atime -amin -ctime -cmin -anewer -cnewer -used -fstype -printf`, primary)):
+			f.test(primary, args[0].text)
+			args = args[1:]
+		case in(`( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -true -false -depth -xdev -mount -follow
+			-readable -writable -executable -nouser -nogroup -daystart -noleaf -nowarn -ignore_readdir_race`, primary):
+			f.test(primary, "")
+		default:
+			c.is(Opaque, "has a test or action that is not understood")
+		}
+	}
+}
+
+// findExec judges the command of an -exec, and returns what follows it.
+func (c *call) findExec(primary string, args []word, files found) []word {
+	end := 0
+	for end < len(args) && args[end].text != ";" && (args[end].text != "+" || end == 0 || args[end-1].text != "{}") {
+		end++
+	}
+	if !allKnown(args[:end]) {
+		c.doubt("has an unknown word that may end its command early")
+	}
+	command, dir := substitute(args[:end], "{}", files.word()), c.dir
+	if end < len(args) && args[end].text == "+" {
+		command = append(command, command[end-1]) // it stands for several files
+	}
+	if strings.HasSuffix(primary, "dir") {
+		dir = ""
+	}
+	if strings.HasPrefix(primary, "-ok") {
+		c.doubt("asks before it runs a command")
+	}
+	c.spawn(command, dir)
+	return args[min(end+1, len(args)):]
+}
+
+// A filter follows find's expression, to tell whether only regenerable files get this far.
+type filter struct {
+	groups  []group // one for each open bracket
+	negated bool
+}
+
+type group struct {
+	narrow  bool // the current alternative matches only regenerable files
+	wide    bool // an earlier alternative matches others
+	negated bool
+	outer   bool // an enclosing group is narrow
+}
+
+func (f *filter) narrow() bool {
+	g := f.groups[len(f.groups)-1]
+	return g.outer || g.narrow
+}
+
+func (f *filter) test(primary, value string) {
+	g, negated := &f.groups[len(f.groups)-1], f.negated
+	f.negated = false
+	switch primary {
+	case "!", "-not":
+		f.negated = !negated
+	case "(":
+		f.groups = append(f.groups, group{negated: negated, outer: f.narrow()})
+	case ")":
+		if n := len(f.groups) - 1; n > 0 {
+			f.groups[n-1].narrow = f.groups[n-1].narrow || g.narrow && !g.wide && !g.negated
+			f.groups = f.groups[:n]
+		}
+	case "-o", "-or", ",":
+		g.wide, g.narrow = g.wide || !g.narrow, false
+	case "-name", "-iname", "-path", "-ipath":
+		g.narrow = g.narrow || !negated && generated(value, true)
+	case "-empty":
+		g.narrow = g.narrow || !negated
+	}
+}
+
+func (c *call) fd() {
+	args := c.args[1:]
+	var command []word
+	if i := slices.IndexFunc(args, func(a word) bool { return in("-x -X --exec --exec-batch", a.text) }); i >= 0 {
+		args, command = args[:i], args[i+1:]
+		c.doubt("runs a command on what it finds")
+	}
+	p := c.strict(args, `-HIusigFalLp01qd:t:e:E:S:c:j:o: --hidden --no-ignore* --unrestricted --case-sensitive --ignore-case --glob
+		--regex --fixed-strings --absolute-path --list-details --follow --full-path --print0 --max-depth: --min-depth: --exact-depth:
+		--type: --extension: --exclude: --size: --changed-within: --changed-before: --owner: --color: --max-results: --prune`)
+	if len(command) == 0 {
+		return
+	}
+	roots := []word{{text: "."}}
+	if len(p.operands) > 1 {
+		roots = p.operands[1:]
+	}
+	files, extensions := c.foundUnder(roots), p.values("-e --extension")
+	files.follows = p.has("-L --follow")
+	files.regenerable = files.regenerable || generated(strings.Trim(p.operand(0), "^$"), true) ||
+		len(extensions) == 1 && generated("."+extensions[0].text, true)
+	if !slices.ContainsFunc(command, func(a word) bool { return containsAny(a.text, "{} {/ {.") }) {
+		command = append(slices.Clip(command), word{text: "{}"})
+	}
+	for _, placeholder := range []string{"{}", "{/}", "{//}", "{.}", "{/.}"} {
+		command = substitute(command, placeholder, files.word())
+	}
+	c.spawn(command, c.dir)
+}
