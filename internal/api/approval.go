@@ -7,11 +7,11 @@ type Choice string
 
 // The answers. A card lists the ways to say yes that it offers.
 const (
-	Once         Choice = "once"
-	ThisTurn     Choice = "turn"
-	Conversation Choice = "conversation"
-	Always       Choice = "always"
-	Decline      Choice = "decline"
+	Once             Choice = "once"
+	ThisTurn         Choice = "turn"
+	ThisConversation Choice = "conversation"
+	Always           Choice = "always"
+	Decline          Choice = "decline"
 	// Dismiss closes the card unanswered, which refuses too.
 	Dismiss Choice = "dismiss"
 )
@@ -32,6 +32,12 @@ type Card struct {
 	Covers  string    `json:"covers,omitempty"`
 	Choices []Choice  `json:"choices"`
 	Expires time.Time `json:"expires"`
+}
+
+// A CardAnswer answers a [Card].
+type CardAnswer struct {
+	ID     string `json:"id"`
+	Choice Choice `json:"choice"`
 }
 
 // A Grant is a standing approval.

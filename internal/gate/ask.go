@@ -151,7 +151,7 @@ func newCard(c *Caller, a Action, expires time.Time) api.Card {
 	case c.Conversation == "":
 		card.Choices = append(card.Choices, api.Always)
 	default:
-		card.Choices = append(card.Choices, api.Conversation, api.Always)
+		card.Choices = append(card.Choices, api.ThisConversation, api.Always)
 	}
 	return card
 }

@@ -27,7 +27,7 @@ func (g *Gate) grant(ctx context.Context, c *Caller, a Action, choice api.Choice
 	if choice == api.Once {
 		return nil
 	}
-	within := map[api.Choice]string{api.ThisTurn: c.Turn, api.Conversation: c.Conversation}[choice]
+	within := map[api.Choice]string{api.ThisTurn: c.Turn, api.ThisConversation: c.Conversation}[choice]
 	_, err := g.db.ExecContext(ctx,
 		`INSERT OR IGNORE INTO grants (caller, scope, within, words, created) VALUES (?, ?, ?, ?, ?)`,
 		c.Name, a.Scope.Key, within, text.VisibleLine(redact.Secrets(a.Scope.Words)), time.Now().UnixMilli())

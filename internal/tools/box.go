@@ -48,6 +48,9 @@ func NewBox(deps Deps) *Box {
 // All lists every tool in the order they were added, switched off or not.
 func (b *Box) All() []*Tool { return b.all }
 
+// Find returns the tool of a name, or nil.
+func (b *Box) Find(name string) *Tool { return b.byName[name] }
+
 // Offered lists the tools that a caller may use now.
 func (b *Box) Offered(outside bool) []*Tool {
 	cfg := b.Config.Current()

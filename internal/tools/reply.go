@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"otomo/internal/api"
 	"otomo/internal/gate"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/redact"
@@ -28,6 +29,15 @@ type Reply struct {
 	Problem  string
 	Refusal  *gate.Refusal
 	Undoable bool
+}
+
+// Step describes the call for a person to follow.
+func (r *Reply) Step(id, tool string) api.Step {
+	step := api.Step{ID: id, Tool: text.Line(tool, 64), Summary: r.Summary, Problem: r.Problem, Undoable: r.Undoable}
+	if r.Refusal != nil {
+		step.Refused, step.RunYourself = true, r.Refusal.Command
+	}
+	return step
 }
 
 func (b *Box) reply(c *gate.Caller, summary string, result *Result, err error, reveal bool) *Reply {

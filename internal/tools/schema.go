@@ -25,6 +25,12 @@ type Schema struct {
 	Required    []string           `json:"required,omitempty"`
 }
 
+// JSON encodes the schema.
+func (s *Schema) JSON() json.RawMessage {
+	encoded, _ := encode(s) // of strings and numbers only
+	return encoded
+}
+
 func schemaOf(t reflect.Type) *Schema {
 	switch t.Kind() {
 	case reflect.String:

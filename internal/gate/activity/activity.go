@@ -119,13 +119,14 @@ func (l *Log) write(settings config.Log, line []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-// Tail returns the last n entries, oldest first. A line that a crash cut short is passed over.
+// Tail returns the last n entries, or with 0 all, oldest first. A line that a
+// crash cut short is passed over.
 func (l *Log) Tail(n int) ([]Entry, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entries := []Entry{}
 	for _, path := range l.files() {
-		if len(entries) >= n {
+		if n > 0 && len(entries) >= n {
 			break
 		}
 		content, err := os.ReadFile(path)

@@ -60,7 +60,8 @@ func Mentions(s string, u *url.URL) bool {
 	want := essence(u)
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("<>\"`", r) }) {
 		word = strings.TrimLeft(word, "(['")
-		for _, form := range []string{word, strings.TrimRight(word, ".,;:!?'"), strings.TrimRight(word, ".,;:!?')]")} {
+		bare := strings.TrimRight(word, ".,;:!?'")
+		for _, form := range []string{word, bare, strings.TrimSuffix(bare, ")"), strings.TrimRight(bare, ".!?)]")} {
 			if !strings.Contains(form, "://") {
 				form = "https://" + form
 			}

@@ -1,0 +1,87 @@
+package api
+
+import "encoding/json"
+
+// The limits on a [Question], in bytes.
+const (
+	MaxQuestion   = 256 << 10
+	MaxAttachment = 1 << 20
+	MaxImage      = 20 << 20
+)
+
+// CodeNoModel is the error code of an [Ask] that has no model to answer it.
+const CodeNoModel = 1001
+
+// A Question starts a turn.
+type Question struct {
+	Keys
+	// Text is what the user typed.
+	Text string `json:"text"`
+	// Attachment is outside text that goes with it, and Image a picture.
+	Attachment string `json:"attachment,omitempty"`
+	Image      []byte `json:"image,omitempty"`
+	// Conversation is the one to carry on, or Continue the latest; else a new one starts.
+	Conversation string `json:"conversation,omitempty"`
+	Continue     bool   `json:"continue,omitempty"`
+	// Model is provider/model. The default is the conversation's, then the config's.
+	Model string `json:"model,omitempty"`
+}
+
+// An Answer ends a turn. One that failed part-way has both Text and Error.
+type Answer struct {
+	Conversation string `json:"conversation"`
+	Turn         string `json:"turn"`
+	Model        string `json:"model"`
+	Text         string `json:"answer"`
+	Steps        []Step `json:"steps"`
+	InputTokens  int    `json:"input_tokens"`
+	OutputTokens int    `json:"output_tokens"`
+	Error        string `json:"error,omitempty"`
+}
+
+// A Step is one tool call, for a person to follow.
+type Step struct {
+	ID       string `json:"id"`
+	Tool     string `json:"tool"`
+	Summary  string `json:"summary"`
+	Problem  string `json:"problem,omitempty"`
+	Refused  bool   `json:"refused,omitempty"`
+	Undoable bool   `json:"undoable,omitempty"`
+	// RunYourself is a command that needs root, which only the user can run.
+	RunYourself string `json:"run_yourself,omitempty"`
+}
+
+// A Suggestion is something that matches a question and runs with no model.
+type Suggestion struct {
+	Kind   string `json:"kind"` // command, app or theme
+	Title  string `json:"title"`
+	Detail string `json:"detail,omitempty"`
+	// Usage is set when a command needs arguments, which go in Args as "args".
+	Usage string          `json:"usage,omitempty"`
+	Tool  string          `json:"tool"`
+	Args  json.RawMessage `json:"args"`
+}
+
+// EventMethod is the notification that carries an [Event].
+const EventMethod = "event"
+
+// An EventType says which field of an [Event] is set.
+type EventType string
+
+// The events.
+const (
+	TextEvent   EventType = "text"   // Text is more of the answer
+	NoticeEvent EventType = "notice" // Text says why the turn is taking a while
+	StepStarted EventType = "step"
+	StepEnded   EventType = "step_end"
+	CardOpened  EventType = "card"
+	CardClosed  EventType = "card_end"
+)
+
+// An Event is pushed by the daemon.
+type Event struct {
+	Type EventType `json:"type"`
+	Text string    `json:"text,omitempty"`
+	Step *Step     `json:"step,omitempty"`
+	Card *Card     `json:"card,omitempty"`
+}
