@@ -1,0 +1,174 @@
+package omarchy
+
+import (
+	"cmp"
+	_ "embed"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kljensen/snowball/english"
+
+	"otomo/internal/sys/text"
+)
+
+//go:embed synonyms.txt
+var synonymTable string
+
+// How much a word counts by where it stands, and by how it was reached.
+const (
+	inRoute, inSummary, inUsage    = 3.0, 1.5, 0.8
+	bySynonym, byPrefix, byTypo    = 0.9, 0.6, 0.8
+	maxQueryWords, maxQueryLetters = 24, 400
+)
+
+type index struct {
+	// postings gives, for a stem, its weight in each command that has it.
+	postings map[string]map[int]float64
+	synonyms map[string][]string
+	// spellings are all the words known, as written, for forgiving typos.
+	spellings []string
+}
+
+func newIndex(commands []*Command) *index {
+	x := &index{postings: map[string]map[int]float64{}, synonyms: map[string][]string{}}
+	stems := map[string]string{}
+	stemOf := func(word string) string {
+		if stems[word] == "" {
+			stems[word] = stem(word)
+		}
+		return stems[word]
+	}
+	for i, c := range commands {
+		add := func(weight float64, texts ...string) {
+			for _, word := range terms(strings.Join(texts, " ")) {
+				s := stemOf(word)
+				if x.postings[s] == nil {
+					x.postings[s] = map[int]float64{}
+				}
+				x.postings[s][i] = max(x.postings[s][i], weight)
+			}
+		}
+		add(inRoute, c.Routes...)
+		add(inSummary, c.Summary)
+		add(inUsage, c.Args)
+		add(inUsage/2, c.Examples...)
+	}
+	for _, weights := range x.postings {
+		rarity := math.Log(1 + float64(len(commands))/float64(len(weights)))
+		for i := range weights {
+			weights[i] *= rarity
+		}
+	}
+	for line := range strings.Lines(synonymTable) {
+		everyday, omarchy, ok := strings.Cut(line, "=")
+		if !ok || strings.HasPrefix(line, "#") {
+			continue
+		}
+		for word := range strings.FieldsSeq(everyday) {
+			for meant := range strings.FieldsSeq(omarchy) {
+				x.synonyms[stemOf(word)] = append(x.synonyms[stemOf(word)], stem(meant))
+			}
+		}
+	}
+	x.spellings = slices.Sorted(maps.Keys(stems))
+	return x
+}
+
+func stem(word string) string { return english.Stem(word, true) }
+
+func split(s string) []string {
+	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func terms(s string) []string { return slices.DeleteFunc(split(s), isFiller) }
+
+func isFiller(word string) bool {
+	switch word {
+	case "omarchy", "please", "make", "want", "need", "get", "let", "put", "turn", "go", "give", "tell", "much", "bit", "could", "would", "use", "m":
+		return true
+	}
+	return english.IsStopWord(word)
+}
+
+// Search returns up to limit commands for a query in everyday words, the best
+// first. An empty query finds them all.
+func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
+	query = text.Cut(query, maxQueryLetters)
+	words := slices.DeleteFunc(split(query), func(word string) bool { return word == "omarchy" })
+	scores := r.index().score(words[:min(len(words), maxQueryWords)], len(r.Commands))
+	typed := "omarchy " + strings.Join(words, " ")
+	var found []int
+	for i, c := range r.Commands {
+		switch {
+		case c.Hidden && !hidden:
+			continue
+		case len(words) == 0:
+			scores[i] = 1
+		case slices.Contains(c.Routes, typed):
+			scores[i] = math.Inf(1)
+		case strings.HasPrefix(c.Route, typed):
+			scores[i] = 2*scores[i] + 1
+			fallthrough
+		default: // of two matches, the shorter route is the more general
+			scores[i] /= 1 + 0.08*float64(strings.Count(c.Route, " "))
+		}
+		if scores[i] > 0 {
+			found = append(found, i)
+		}
+	}
+	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+	var best []*Command
+	for _, i := range found[:min(len(found), limit)] {
+		best = append(best, r.Commands[i])
+	}
+	return best
+}
+
+// score credits each command with the best reading of each word of a query.
+func (x *index) score(words []string, commands int) []float64 {
+	total, best := make([]float64, commands), make([]float64, commands)
+	credit := func(s string, share float64) {
+		for i, weight := range x.postings[s] {
+			best[i] = max(best[i], weight*share)
+		}
+		for _, meant := range x.synonyms[s] {
+			for i, weight := range x.postings[meant] {
+				best[i] = max(best[i], weight*share*bySynonym)
+			}
+		}
+	}
+	for at, word := range words {
+		clear(best)
+		if at > 0 {
+			credit(stem(words[at-1]+word), 1) // "night light", "shut down"
+		}
+		if !isFiller(word) {
+			x.read(word, credit)
+		}
+		for i := range total {
+			total[i] += best[i]
+		}
+	}
+	return total
+}
+
+// read calls credit with each stem that a word may stand for.
+func (x *index) read(word string, credit func(stem string, share float64)) {
+	if s := stem(word); x.postings[s] != nil || x.synonyms[s] != nil {
+		credit(s, 1)
+		return
+	}
+	typos := min(len(word)/4, 2)
+	for _, known := range x.spellings {
+		switch gap := len(known) - len(word); {
+		case len(word) >= 3 && strings.HasPrefix(known, word):
+			credit(stem(known), byPrefix)
+		case typos == 0 || gap > typos || gap < -typos || len(known) < 3:
+		case (known[0] == word[0] || known[1] == word[1] || known[0] == word[1]) && text.Distance(word, known) <= typos:
+			credit(stem(known), byTypo)
+		}
+	}
+}
