@@ -85,9 +85,6 @@ func (c *call) findExec(primary string, args []word, files found) []word {
 		c.doubt("has an unknown word that may end its command early")
 	}
 	command, dir := substitute(args[:end], "{}", files.word()), c.dir
-	if end < len(args) && args[end].text == "+" {
-		command = append(command, command[end-1]) // it stands for several files
-	}
 	if strings.HasSuffix(primary, "dir") {
 		dir = ""
 	}

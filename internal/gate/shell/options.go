@@ -98,7 +98,8 @@ func (p *parsed) take(args []word) (word, []word) {
 	if len(args) == 0 {
 		return word{}, nil
 	}
-	p.vague = p.vague || args[0].splits
+	// A number that a failed command left empty hands its place to the next option.
+	p.vague = p.vague || args[0].splits || args[0].number && len(args) > 1 && strings.HasPrefix(args[1].text, "-")
 	return args[0], args[1:]
 }
 

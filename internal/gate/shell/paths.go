@@ -95,6 +95,7 @@ func (c *call) search(files ...word) {
 func (c *call) note(list *[]string, file word) {
 	path := c.path(file)
 	switch {
+	case !c.spend(1, 0):
 	case file.found != nil:
 		for _, root := range file.found.roots {
 			c.note(&c.verdict.Searches, word{text: root})

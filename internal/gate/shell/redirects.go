@@ -62,8 +62,11 @@ func mayFail(r *syntax.Redirect) bool { return !in("/dev/null 1 2", r.Word.Lit()
 func (w *walker) writeOutput(s *syntax.Stmt, o output) {
 	c := &call{walker: w, dir: o.dir, args: []word{{text: w.text(s)}}}
 	silent := s.Cmd == nil || in(": true", programOf(s))
-	if cmd, ok := s.Cmd.(*syntax.CallExpr); ok && len(cmd.Args) == 2 {
-		arg := plainText(cmd.Args[1].Parts)
+	if cmd, ok := s.Cmd.(*syntax.CallExpr); ok && len(cmd.Args) <= 2 {
+		arg := ""
+		if len(cmd.Args) == 2 {
+			arg = plainText(cmd.Args[1].Parts)
+		}
 		silent = silent || in("cat=/dev/null echo=-n echo= printf=", programOf(s)+"="+arg)
 	}
 	switch {

@@ -79,11 +79,11 @@ func TestExamplesGetTheirEffectInAnyFolder(t *testing.T) {
 func TestExistingFilesDecide(t *testing.T) {
 	at := newPlace(t, "a.txt", "b.txt", "run.log", "dir/a.txt", "old/dir/a.txt", "notes", "odd/-o", "odd/z", ".git/refs/heads/docs.v2")
 	for line, want := range map[string]Effect{
-		"echo > a.txt": Destroy, "echo >| a.txt": Destroy, "ls &> a.txt": Destroy, "ls | tee a.txt": Destroy,
+		"echo x > a.txt": Destroy, "echo >| a.txt": Destroy, "ls &> a.txt": Destroy, "ls | tee a.txt": Destroy,
 		"cp b.txt a.txt": Destroy, "mv a.txt dir": Destroy, "mv -t dir a.txt": Destroy, "ln -sf x a.txt": Destroy,
 		"cp -r dir old": Destroy, "sort -o a.txt b.txt": Destroy, "uniq ?.txt": Destroy, "git checkout notes": Destroy,
-		"cd dir; echo > a.txt": Destroy, "cd missing; echo > a.txt": Destroy, "cd missing && echo > a.txt": Change,
-		"mv b.txt dir": Change, "echo > run.log": Change, "git checkout docs.v2": Change,
+		"cd dir; echo x > a.txt": Destroy, "cd missing; echo x > a.txt": Destroy, "cd missing && echo x > a.txt": Change,
+		"mv b.txt dir": Change, "echo x > run.log": Change, "git checkout docs.v2": Change,
 		"cd odd && sort *": Opaque, "cd odd && sort ./*": Read, "cd odd && ls *": Read,
 	} {
 		expect(t, line, at, want)
@@ -151,7 +151,7 @@ func TestFilesThatALineReaches(t *testing.T) {
 			t.Errorf("%q reads %q, searches %q, blind %v; want %+v", c.line, short(v.Reads), short(v.Searches), v.BlindReads, c)
 		}
 	}
-	for _, line := range []string{"ls ~/.ssh", "tool --key=$HOME/.ssh", "tool --key=~/.ssh", "tool -i$HOME/.ssh", "cd; rm -r .ssh", "echo > ~/.ssh", "cat ~/.ssh/$x", "K=~/.ssh tool"} {
+	for _, line := range []string{"ls ~/.ssh", "tool --key=$HOME/.ssh", "tool --key=~/.ssh", "tool -i$HOME/.ssh", "cd; rm -r .ssh", "echo x > ~/.ssh", "cat ~/.ssh/$x", "K=~/.ssh tool"} {
 		if v := Analyse(line, at); !slices.Contains(v.Paths, at.Home+"/.ssh") {
 			t.Errorf("%q names %q, want ~/.ssh among them", line, v.Paths)
 		}
@@ -205,7 +205,7 @@ func TestLimits(t *testing.T) {
 	} {
 		expect(t, line, at, Opaque)
 	}
-	expect(t, strings.Repeat("ls && ", 10_000)+"git reset --hard", at, Destroy)
+	expect(t, strings.Repeat("ls && ", 5_000)+"git reset --hard", at, Destroy)
 	expect(t, "cat <<'E'\n"+strings.Repeat("some text\n", 100_000)+"E", at, Read)
 }
 

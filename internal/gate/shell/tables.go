@@ -8,33 +8,34 @@ func fileReaders() []tool {
 		{names: "ls dir vdir stat realpath readlink basename dirname namei lsattr getfacl seq expr factor numfmt sleep yes tr which whereis",
 			options: "*", reads: always},
 		{names: "df du", options: "* --files0-from<", reads: always},
-		{names: "cat tac rev nl expand unexpand fold fmt paste join comm cmp column od strings cksum sum zcat",
-			options: "*", reads: always, content: true, blind: "--check"},
+		{names: "cat tac rev nl expand unexpand fold fmt paste join comm cmp column od strings sum",
+			options: "*", reads: always, content: true},
+		{names: "zcat", options: "-fq", reads: always, content: true},
 		{names: "head tail", options: "* -n:c: --lines: --bytes:", reads: always, content: true},
 		{names: "cut", options: "* -b:c:d:f: --delimiter: --fields: --characters:", reads: always, content: true},
 		{names: "wc", options: "* --files0-from@", reads: always, content: true},
 		{names: "hexdump", options: "* -n:s:e:f< --format-file<", reads: always, content: true},
 		{names: "base64 base32", options: "* -w:", reads: always, content: true},
-		{names: "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum", options: "* --check",
+		{names: "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum cksum", options: "* --check",
 			reads: always, content: true, blind: "-c --check"},
 		{names: "sort", reads: always, content: true, options: `-bcCdfghiMmnrRsuVzk:t:S:o> --output> --key: --field-separator: --reverse
 			--unique --numeric-sort --human-numeric-sort --version-sort --general-numeric-sort --ignore-case --stable --check
 			--zero-terminated --parallel: --files0-from@`},
 		{names: "shuf", options: "-erzn:i:o> --output> --head-count: --input-range: --echo", reads: always, content: true},
 		{names: "uniq", options: "-cdDiuzf:s:w: --count --repeated --unique --ignore-case", reads: always, content: true, output: true},
-		{names: "xxd", options: "+ -abeipruc:g:l:s:", reads: always, content: true, output: true},
+		{names: "xxd", wordFlags: "-ps -plain", unbundled: "cgls", options: "+ -abeipruc:g:l:s:", reads: always, content: true, output: true},
 		{names: "diff", reads: always, recursive: always, blind: "-r --recursive", options: `# -abBcdEiNpqrstTuwyZC:U:W:x:I:X< --brief
 			--recursive --unified --context --color --side-by-side --suppress-common-lines --ignore-case --ignore-all-space
 			--ignore-space-change --ignore-blank-lines --new-file --exclude: --label: --strip-trailing-cr --report-identical-files`},
 		{names: "file", options: "-bhiLkN0 --brief --mime --mime-type --mime-encoding --dereference", reads: always, content: true},
-		{names: "tree", reads: always, options: `-adfFhipsugDCnrtvxlJQL:I:P:o> --dirsfirst --du --prune --noreport --gitignore
+		{names: "tree", unbundled: "oRH", reads: always, options: `-adfFhipsugDCnrtvxlJQL:I:P:o> --dirsfirst --du --prune --noreport --gitignore
 			--charset: --filelimit: --sort:`},
 		{names: "eza exa", reads: always, options: `-1aAlhTRrFDfgGiL:s:I: --all --long --tree --level: --sort: --icons --git --git-ignore
 			--color --group-directories-first --ignore-glob:`},
 		{names: "bat", options: "-pnAPl:r: --plain --number --language: --line-range: --style: --color: --no-pager", reads: always, content: true},
 		{names: "man", options: "-kfwa --where --apropos --whatis", reads: always},
 		{names: "whatis apropos", options: "-aew", reads: always},
-		{names: "unzip", options: "-lvtqp", reads: "-l|-v|-t|-p", routine: true, content: true},
+		{names: "unzip", options: "+ -lvtqp", reads: "-l|-v|-t|-p", routine: true, content: true},
 		{names: "gzip gunzip xz unxz zstd bzip2 bunzip2 zip patch", changes: always},
 		{names: "mkdir rmdir touch mktemp mkfifo trash trash-put sync", changes: always},
 		{names: "wipefs blkdiscard mkswap mke2fs", destroys: always, root: true},
@@ -81,7 +82,7 @@ func systemTools() []tool {
 				device|dev|d|connection|con|c show, device|dev|d wifi $, device|dev|d wifi list, networking connectivity`,
 			changes: "connection|con|c up|down|add|modify, device|dev|d wifi connect|rescan, radio|r * on|off, networking on|off"},
 		{names: "iwctl", session: true, reads: "device|station|known-networks list, station * show|get-networks", changes: "station * connect|disconnect|scan"},
-		{names: "ip", session: true, options: "-46cjpsdor", reads: "a|addr|address|l|link|r|route|n|neigh|rule $, a|addr|address|link|r|route|n|neigh|rule show|list|get",
+		{names: "ip", wordFlags: "-br -brief -color -json", session: true, options: "-46cjpsdor", reads: "a|addr|address|l|link|r|route|n|neigh|rule $, a|addr|address|link|r|route|n|neigh|rule show|list|get",
 			changes: "* add|del|delete|set|flush", root: true},
 		{names: "ss", session: true, options: "-tulpnaxsrieomH46", reads: always},
 		{names: "lsof", session: true, options: "-nPti?p:u:c:", reads: always},
@@ -89,8 +90,8 @@ func systemTools() []tool {
 		{names: "dig host nslookup getent", session: true, options: "-46xt:", reads: always},
 		{names: "checkupdates", session: true, reads: "$"},
 		{names: "hyprctl", session: true, options: "-j", changes: "reload|notify|setcursor|switchxkblayout",
-			reads: `clients|monitors|workspaces|activewindow|activeworkspace|devices|layers|binds|version|getoption|cursorpos|configerrors,
-				instances|systeminfo|animations|layouts|workspacerules`},
+			reads: `clients|monitors|workspaces|activewindow|activeworkspace|devices|layers|binds|version|cursorpos|configerrors $,
+				instances|systeminfo|animations|layouts|workspacerules $, monitors all $, getoption * $`},
 		{names: "pactl", session: true, options: "-f: --format:", reads: "list|info|stat|get-default-sink|get-default-source|get-sink-volume|get-sink-mute|get-source-volume|get-source-mute",
 			changes: "set-default-sink|set-default-source|set-sink-volume|set-sink-mute|set-source-volume|set-source-mute"},
 		{names: "wpctl", session: true, options: "-nk", reads: "status|inspect|get-volume", changes: "set-volume|set-mute|set-default"},
@@ -109,17 +110,18 @@ func systemTools() []tool {
 }
 
 func developerTools() []tool {
+	const packageVerbs = "install|i|ci|add|remove|rm|uninstall|update|upgrade|init|audit|outdated|dedupe|prune|pack|view|info|test|t, cache clean"
 	return []tool{
-		// Go's flags are words behind one dash, so only their first letters show here.
 		{names: "go", options: "-m", reads: "version|help|doc|env, list", runs: "run|tool",
 			changes: "build|test|vet|generate|fmt|fix|get|install|mod|work|clean, env -w|-u"},
 		{names: "gofmt goimports gofumpt", options: "-ldse", reads: always, changes: "-w", recursive: always},
 		{names: "cargo", runs: "run|r", changes: "build|b|check|c|test|t|clippy|fmt|doc|add|remove|update|install|clean|bench|fetch|new|init|tree|metadata|fix"},
-		{names: "npm pnpm yarn bun", options: "-g --depth: --json --global", reads: "ls|list",
-			changes: "install|i|ci|add|remove|rm|uninstall|update|upgrade|init|audit|outdated|dedupe|prune|pack|view|info|test|t, cache clean"},
+		{names: "npm pnpm", options: "-g --depth: --json --global", reads: "ls|list", changes: packageVerbs},
+		{names: "yarn bun", changes: packageVerbs},
+		{names: "pytest", changes: always, noVersion: true},
 		{names: "pip pip3", options: "--format:", reads: "list|show|freeze", changes: "install|uninstall|download"},
 		{names: "uv poetry pipx bundle composer gem rustup mise", changes: "install|add|remove|sync|lock|update|upgrade|venv|use|uninstall, pip install|uninstall|sync"},
-		{names: "pytest tsc eslint prettier biome ruff black isort mypy rustfmt shfmt golangci-lint staticcheck jest vitest gcc g++ cc clang rustc", changes: always},
+		{names: "tsc eslint prettier biome ruff black isort mypy rustfmt shfmt golangci-lint staticcheck jest vitest gcc g++ cc clang rustc", changes: always},
 		{names: "shellcheck", options: "-f:s:e:S:", reads: always, content: true},
 		{names: "gh", session: true, options: `-cR:L:s:A:l:q:S:B:H:b:u: --repo: --limit: --state: --author: --assignee: --label: --json: --jq: --search:
 			--base: --head: --branch: --workflow: --status: --comments --log --log-failed --name-only --paginate --owner:`,

@@ -18,6 +18,8 @@ type tool struct {
 
 	reads, changes, runs, destroys string
 
+	wordFlags string // harmless flags that are a word behind one dash
+	unbundled string // letters that the program does not take as getopt would, inside a bundle
 	routine   bool   // a call that matches no form is a change
 	content   bool   // the operands are files whose content is read
 	recursive string // options that make it read folders; "..." for always
@@ -41,9 +43,12 @@ var tools = sync.OnceValue(func() map[string]*tool {
 })
 
 func (c *call) tool(t *tool) {
-	args := c.args[1:]
-	if c.name == "ip" { // its long options have one dash
-		args = slices.DeleteFunc(slices.Clone(args), func(a word) bool { return in("-br -brief -color -json", a.text) })
+	args := slices.DeleteFunc(slices.Clone(c.args[1:]), func(a word) bool { return in(t.wordFlags, a.text) })
+	for _, a := range args {
+		if t.unbundled != "" && len(a.text) > 2 && a.text[0] == '-' && a.text[1] != '-' &&
+			strings.ContainsAny(a.text[2:], t.unbundled) {
+			c.doubt("joins options in a way that the program reads differently")
+		}
 	}
 	p := c.options(args, t.options)
 	c.toolFiles(t, p)
@@ -74,7 +79,7 @@ func (c *call) tool(t *tool) {
 
 func (c *call) toolFiles(t *tool, p parsed) {
 	files := p.operands
-	if t.output && (len(files) > 1 || len(files) == 1 && files[0].splits) {
+	if t.output && (len(files) > 1 || len(files) == 1 && (files[0].splits || files[0].found != nil)) {
 		if out := files[len(files)-1]; out.text != "-" || len(files) > 2 {
 			c.write(out)
 			c.replace(out)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -183,11 +184,8 @@ func (c *call) xargs() {
 	if !allKnown(placeholders) {
 		c.is(Opaque, "has a placeholder that is known only when the line runs")
 	}
-	for _, placeholder := range placeholders {
-		if placeholder.text == "" {
-			placeholder.text = "{}"
-		}
-		args = substitute(args, placeholder.text, word{text: hole})
+	if n := len(placeholders); n > 0 {
+		args = substitute(args, cmp.Or(placeholders[n-1].text, "{}"), word{text: hole})
 	}
 	if len(placeholders) == 0 || p.has("-L -l -n --max-args --max-lines") {
 		args = append(args, word{text: hole, source: "…", splits: true})
