@@ -39,8 +39,7 @@ func (w *walker) redirect(r *syntax.Redirect) (outputs []output) {
 		if duplicates {
 			continue
 		}
-		if p := target.prefix(); hasPrefix(p, "/dev/tcp/ /dev/udp/") ||
-			!target.known() && (strings.HasPrefix("/dev/tcp/", p) || strings.HasPrefix("/dev/udp/", p)) {
+		if mayBeNetwork(target) {
 			w.flag(Opaque, w.text(r), "may open a network connection")
 		}
 		for _, dir := range w.dirs {
@@ -54,6 +53,13 @@ func (w *walker) redirect(r *syntax.Redirect) (outputs []output) {
 		}
 	}
 	return outputs
+}
+
+// mayBeNetwork reports whether target can be one of bash's names for a connection.
+func mayBeNetwork(target word) bool {
+	return anyItem("/dev/tcp/ /dev/udp/", target.prefix(), func(start, device string) bool {
+		return strings.HasPrefix(start, device) || !target.known() && strings.HasPrefix(device, start)
+	})
 }
 
 // mayFail reports whether r can keep its command from running.
