@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	requestTimeout = 5 * time.Second
+	requestTimeout = 15 * time.Second
 	maxReply       = 16 << 20
 )
 

@@ -18,7 +18,7 @@ import (
 const (
 	minSide, maxSide = 50, 16384
 	// closeWait is how long an app has to close its window.
-	closeWait = 4 * time.Second
+	closeWait = 5 * time.Second
 )
 
 type windowParams struct {
@@ -132,13 +132,15 @@ func (d *desk) destination(ctx context.Context, w hypr.Window, p windowParams) (
 }
 
 func (d *desk) focus(ctx context.Context, r ref) (*tools.Result, error) {
-	w, err := d.current(ctx, r)
-	if err != nil {
+	if _, err := d.current(ctx, r); err != nil {
 		return nil, err
 	}
 	return d.changeView(ctx, func(*snapshot) []hypr.Command { return []hypr.Command{hypr.Focus(r.Address)} },
 		func(now *snapshot) (any, bool) {
-			return map[string]any{"focused": briefOf(w)}, now.active != nil && r.is(*now.active)
+			if now.active == nil || !r.is(*now.active) {
+				return nil, false
+			}
+			return map[string]any{"focused": briefOf(*now.active)}, true
 		})
 }
 

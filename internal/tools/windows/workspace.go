@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,20 +118,25 @@ func (v view) undo() *undo.Step {
 	return &undo.Step{Kind: undoView, Summary: summary, Data: v}
 }
 
-// change carries out commands, and waits until the desktop is as done wants it.
-// If anything may have changed, it returns both snapshots even beside an error.
+// change carries out commands, unless the desktop is as done wants it, and waits
+// until it is. If anything may have changed, it returns both snapshots even beside an error.
 func (d *desk) change(ctx context.Context, commands func(*snapshot) []hypr.Command, done func(*snapshot) bool) (before, after *snapshot, err error) {
 	if before, err = d.look(ctx); err != nil {
 		return nil, nil, err
 	}
+	if done(before) {
+		return before, before, nil
+	}
 	happened := false
 	if err = d.hypr.Do(ctx, commands(before)...); err == nil {
-		happened, err = d.hypr.Until(ctx, settle, func() (bool, error) {
-			now, err := d.look(ctx)
-			return err == nil && done(now), err
+		happened, err = d.hypr.Until(ctx, settle, func() (_ bool, err error) {
+			after, err = d.look(ctx)
+			return err == nil && done(after), err
 		})
 	}
-	if err == nil && !happened {
+	if happened {
+		return before, after, nil
+	} else if err == nil {
 		err = errors.New("it did not happen; the screen may be locked, or a menu open")
 	}
 	after, lost := d.look(context.WithoutCancel(ctx))
@@ -180,9 +186,6 @@ func (d *desk) revertView(ctx context.Context, _ undo.Request, v view) error {
 // second, because a switch of workspace may close it.
 func (d *desk) showAgain(ctx context.Context, was shown) error {
 	_, _, err := d.change(ctx, func(now *snapshot) []hypr.Command {
-		if m, err := now.monitor(was.Monitor); err != nil || m.Active.Is(was.Active) {
-			return nil
-		}
 		return now.show(was.Active, was.Monitor)
 	}, func(now *snapshot) bool {
 		_, unplugged := now.monitor(was.Monitor)
@@ -192,13 +195,8 @@ func (d *desk) showAgain(ctx context.Context, was shown) error {
 		return err
 	}
 	_, _, err = d.change(ctx, func(now *snapshot) []hypr.Command {
-		switch m, err := now.monitor(was.Monitor); {
-		case err != nil || m.Special.Is(was.Special):
-			return nil
-		case was.Special.Name == "":
-			return []hypr.Command{hypr.FocusMonitor(m.Name), hypr.ToggleSpecial(m.Special)}
-		}
-		return []hypr.Command{hypr.FocusMonitor(was.Monitor), hypr.ToggleSpecial(was.Special)}
+		m, _ := now.monitor(was.Monitor) // or we would be done
+		return []hypr.Command{hypr.FocusMonitor(m.Name), hypr.ToggleSpecial(cmp.Or(was.Special, m.Special))}
 	}, func(now *snapshot) bool {
 		m, unplugged := now.monitor(was.Monitor)
 		return unplugged != nil || m.Special.Is(was.Special)

@@ -152,13 +152,6 @@ func (s *Server) HangUp() {
 	s.listeners = nil
 }
 
-// Listeners counts the open event streams.
-func (s *Server) Listeners() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.listeners)
-}
-
 func (s *Server) subscribe(conn net.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,0 +1,96 @@
+package windows_test
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"otomo/internal/api"
+	"otomo/internal/desktop/hypr/hyprtest"
+)
+
+func TestLaunchingAnEntryReturnsItsWindowAndUndoAsksToCloseIt(t *testing.T) {
+	d := newDesktop(t)
+	d.Install("firefox", "Firefox", "Categories=WebBrowser;")
+	d.Script("uwsm-app", `echo "$@" >"$HOME/through"; shift; exec "$@"`)
+	looks := 0
+	d.Before(func(request string, s *hyprtest.State) {
+		if request == "j/clients" {
+			if looks++; looks == 2 {
+				s.Open("bystander", "")
+			}
+		}
+	})
+	r := d.OK("launch_app", `{"app":"browser"}`)
+	wantIn(t, r, `"class":"firefox"`)
+	if through, _ := os.ReadFile(d.Home + "/through"); string(through) != "-- firefox\n" || len(d.User.Cards()) > 0 {
+		t.Errorf("started as %q, or asked", through)
+	}
+	address := r.Fields["window"].(map[string]any)["address"].(string)
+	d.User.Answer = api.Once
+	if d.OK("undo", `{}`); len(d.User.Cards()) != 1 || d.Window(address).Mapped {
+		t.Error("undo did not ask, or left the window open")
+	}
+}
+
+func TestLaunchingARunningAppReturnsTheWindowThatTookFocus(t *testing.T) {
+	d := newDesktop(t)
+	d.Install("chromium", "Chromium")
+	d.Script("chromium", "")
+	looks := 0
+	d.Before(func(request string, s *hyprtest.State) {
+		if request == "j/clients" {
+			if looks++; looks == 2 {
+				s.Focus = hyprtest.Browser
+			}
+		}
+	})
+	wantIn(t, d.OK("launch_app", `{"app":"chromium"}`), `"already_open":true`, hyprtest.Browser)
+	if r := d.Undo(); r.Problem != "" || !d.Window(hyprtest.Browser).Mapped || !strings.HasPrefix(d.picture(), hyprtest.Terminal) {
+		t.Errorf("undo said %s and left %s", r.JSON, d.picture())
+	}
+}
+
+func TestLaunchesThatDoNotRunUnasked(t *testing.T) {
+	for _, tc := range [][2]string{
+		{`{"app":"Notes","args":["--eval=x"]}`, `"effect":"runs_anything"`},
+		{`{"app":"tool"}`, `"effect":"runs_anything"`},
+		{`{"app":"Handler"}`, `"effect":"runs_anything"`},
+		{`{"app":"sudo","args":["tool"]}`, `"effect":"root"`},
+		{`{"app":"omarchy-toggle","args":["hybrid","gpu"]}`, `omarchy_run`},
+		{`{"app":"env","args":["omarchy-toggle"]}`, `omarchy_run`},
+		{`{"app":"env","args":["banned"]}`, `"rule":"banned"`},
+		{`{"app":"Banned Game"}`, `"rule":"banned"`},
+		{`{"app":"Notse"}`, `"did_you_mean":["Notes"`},
+		{`{"app":"/bin/sh"}`, `"not_found"`},
+	} {
+		t.Run(tc[0], func(t *testing.T) {
+			d := newDesktop(t)
+			d.Configure("[policy]\ndeny = [\"banned\"]")
+			d.Install("notes", "Notes")
+			d.Install("banned", "Banned Game")
+			d.Install("Handler", "Handler", "NoDisplay=true")
+			for _, name := range []string{"tool", "sudo", "env", "omarchy-toggle"} {
+				d.Script(name, "")
+			}
+			wantIn(t, d.Call("launch_app", tc[0]), `"error"`, tc[1])
+		})
+	}
+}
+
+func TestApprovedArgumentsArriveAndFailuresAreReported(t *testing.T) {
+	d := newDesktop(t)
+	d.User.Answer = api.Once
+	d.Install("notes", "Notes")
+	d.OK("launch_app", `{"app":"notes","args":["a $(b) %f"]}`)
+	if title := d.Window("0xb4").Title; title != "a $(b) %f" {
+		t.Errorf("the app got %q", title)
+	}
+	d.Script("broken", "exit 3")
+	wantIn(t, d.Call("launch_app", `{"app":"broken"}`), `"error"`, "status 3")
+	want := map[string]any{"apps": []any{map[string]any{"app": "notes", "name": "Notes"}}, "programs": []any{}}
+	if got := d.OK("find_apps", `{"query":"note"}`).Fields; !reflect.DeepEqual(got, want) {
+		t.Errorf("found %v", got)
+	}
+}
