@@ -81,27 +81,30 @@ func (x *Index) addQueued(tx *sql.Tx) error {
 	return rows.Err()
 }
 
-// termsOf lists the stems of a text's distinct words, with a space on both sides of each.
+// termsOf lists the stems of a text's distinct words, with a space on both sides
+// of each. A text with a place has each again behind that place's tag, so that a
+// search in one place never reads the rows of another.
 func termsOf(text, place string) string {
-	var b strings.Builder
-	b.WriteByte(' ')
+	var stems []string
 	seen := map[string]bool{}
 	for w := range words(text) {
 		if !seen[w.text] {
 			seen[w.text] = true
-			b.WriteString(stem(w.text) + " ")
+			stems = append(stems, stem(w.text))
 		}
 	}
+	terms := " " + strings.Join(stems, " ") + " "
 	if place != "" {
-		b.WriteString(placeTerm(place) + " ")
+		tag := placeTag(place)
+		terms += tag + strings.Join(stems, " "+tag)
 	}
-	return b.String()
+	return terms
 }
 
-// placeTerm begins with a sign that no word holds.
-func placeTerm(place string) string {
+// placeTag begins with a sign that no word holds.
+func placeTag(place string) string {
 	sum := sha256.Sum256([]byte(place))
-	return fmt.Sprintf("§%x", sum[:8])
+	return fmt.Sprintf("§%x", sum[:6])
 }
 
 // Scrub is [DB.Scrub] for deleted text that was indexed.

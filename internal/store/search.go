@@ -57,11 +57,13 @@ func ParseQuery(typed string) (*Query, error) {
 	return &Query{terms: telling}, nil
 }
 
-func (t term) expression() string {
+// expression matches the term behind any of the tags.
+func (t term) expression(tags []string) string {
+	end := `"`
 	if t.unfinished {
-		return `"` + t.stem + `"*`
+		end += "*"
 	}
-	return `"` + t.stem + `"`
+	return `("` + strings.Join(tags, t.stem+end+` OR "`) + t.stem + end + `)`
 }
 
 // in reports whether a list from termsOf holds the term.
@@ -78,16 +80,12 @@ func (x *Index) Search(ctx context.Context, q *Query, limit int, places ...strin
 	if err := x.Sync(ctx); err != nil || len(q.terms) == 0 || limit <= 0 {
 		return nil, err
 	}
-	within := ""
-	if len(places) > 0 {
-		var terms []string
-		for _, place := range places {
-			terms = append(terms, term{stem: placeTerm(place)}.expression())
-		}
-		within = " AND (" + strings.Join(terms, " OR ") + ")"
+	var tags []string
+	for _, place := range places {
+		tags = append(tags, placeTag(place))
 	}
 	wanted := max(limit, minRanked)
-	candidates, err := x.candidates(ctx, q, within, wanted)
+	candidates, err := x.candidates(ctx, q, tags, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -96,18 +94,19 @@ func (x *Index) Search(ctx context.Context, q *Query, limit int, places ...strin
 }
 
 // candidates weighs the query's terms, and returns the rows worth ranking.
-func (x *Index) candidates(ctx context.Context, q *Query, within string, wanted int) ([]int64, error) {
+func (x *Index) candidates(ctx context.Context, q *Query, tags []string, wanted int) ([]int64, error) {
 	const shortestStart = 3
 	share := max(wanted, maxPosted/max(len(q.terms), 4))
 	scores := map[int64]float64{}
 	var found []string
+	var rarest []int64
 	sawAll := true
 	for i := range q.terms {
 		t := &q.terms[i]
-		ids, err := x.newest(ctx, t.expression()+within, share)
+		ids, err := x.newest(ctx, t.expression(tags), share)
 		if err == nil && len(ids) == 0 && utf8.RuneCountInString(t.stem) >= shortestStart {
 			t.unfinished = true
-			ids, err = x.newest(ctx, t.expression()+within, share)
+			ids, err = x.newest(ctx, t.expression(tags), share)
 		}
 		if err != nil {
 			return nil, err
@@ -120,11 +119,14 @@ func (x *Index) candidates(ctx context.Context, q *Query, within string, wanted 
 			sawAll = false
 			rows *= float64(ids[0]) / float64(ids[0]-ids[share-1]+1)
 		}
+		if rarest == nil || len(ids) < len(rarest) {
+			rarest = ids
+		}
 		t.weight = 1 / math.Log(2+rows)
 		for _, id := range ids {
 			scores[id] += t.weight
 		}
-		found = append(found, t.expression())
+		found = append(found, t.expression(tags))
 	}
 	best := slices.SortedFunc(maps.Keys(scores), func(a, b int64) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a))
@@ -133,7 +135,11 @@ func (x *Index) candidates(ctx context.Context, q *Query, within string, wanted 
 	if sawAll || len(found) < 2 {
 		return best, nil
 	}
-	complete, err := x.newest(ctx, strings.Join(found, " AND ")+within, wanted)
+	// The rows that hold every word may be older than those seen for a common one.
+	if len(rarest) < share {
+		return append(best, rarest...), nil
+	}
+	complete, err := x.newest(ctx, strings.Join(found, " AND "), wanted)
 	return append(complete, best[:wanted-len(complete)]...), err
 }
 
