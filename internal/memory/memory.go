@@ -16,7 +16,7 @@ import (
 	"otomo/internal/store"
 )
 
-// ErrNotFound, wrapped, says that no fact has an id.
+// ErrNotFound is wrapped by the error for an id that no fact has.
 var ErrNotFound = errors.New("there is no fact")
 
 // A Place is a scope and, for [api.ProjectFact], the folder from paths.Project.

@@ -9,11 +9,12 @@ import (
 	"strings"
 )
 
-// An Index searches text in any script. The schema gives it three parts:
+// An Index searches text in any script. The schema gives it four parts:
 //
 //	NAME_source  a view of id, text and place; a search can be held to some places
 //	NAME_queue   the ids whose text came, changed or went, noted by triggers
 //	NAME_terms   an FTS5 table of each text's words, as this package splits them
+//	NAME_words   its vocabulary
 //
 // Indexing costs more than writing, so it waits in the queue for [Index.Sync]
 // or a search. A crash in between loses nothing.
@@ -116,7 +117,8 @@ func (x *Index) Scrub(ctx context.Context) error {
 	// the word is erased. A key is one marker byte, then the letters.
 	var leftover bool
 	err := x.db.QueryRowContext(ctx, x.sql(`SELECT EXISTS (SELECT 1 FROM NAME_terms_idx page WHERE length(term) > 4
-		AND NOT EXISTS (SELECT 1 FROM NAME_terms WHERE NAME_terms MATCH '"' || substr(page.term, 2) || '"*'))`)).Scan(&leftover)
+		AND NOT EXISTS (SELECT 1 FROM NAME_words w WHERE w.term >= CAST(substr(page.term, 2) AS TEXT)
+		  AND w.term <= substr(page.term, 2) || x'ff'))`)).Scan(&leftover)
 	if leftover {
 		_, err = x.db.ExecContext(ctx, x.sql(rebuild))
 	}

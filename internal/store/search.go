@@ -57,15 +57,6 @@ func ParseQuery(typed string) (*Query, error) {
 	return &Query{terms: telling}, nil
 }
 
-// expression matches the term behind any of the tags.
-func (t term) expression(tags []string) string {
-	end := `"`
-	if t.unfinished {
-		end += "*"
-	}
-	return `("` + strings.Join(tags, t.stem+end+` OR "`) + t.stem + end + `)`
-}
-
 // in reports whether a list from termsOf holds the term.
 func (t term) in(terms string) bool {
 	if t.unfinished {
@@ -80,9 +71,9 @@ func (x *Index) Search(ctx context.Context, q *Query, limit int, places ...strin
 	if err := x.Sync(ctx); err != nil || len(q.terms) == 0 || limit <= 0 {
 		return nil, err
 	}
-	var tags []string
-	for _, place := range places {
-		tags = append(tags, placeTag(place))
+	tags := make([]string, max(len(places), 1))
+	for i, place := range places {
+		tags[i] = placeTag(place)
 	}
 	wanted := max(limit, minRanked)
 	candidates, err := x.candidates(ctx, q, tags, wanted)
@@ -95,7 +86,6 @@ func (x *Index) Search(ctx context.Context, q *Query, limit int, places ...strin
 
 // candidates weighs the query's terms, and returns the rows worth ranking.
 func (x *Index) candidates(ctx context.Context, q *Query, tags []string, wanted int) ([]int64, error) {
-	const shortestStart = 3
 	share := max(wanted, maxPosted/max(len(q.terms), 4))
 	scores := map[int64]float64{}
 	var found []string
@@ -103,11 +93,7 @@ func (x *Index) candidates(ctx context.Context, q *Query, tags []string, wanted 
 	sawAll := true
 	for i := range q.terms {
 		t := &q.terms[i]
-		ids, err := x.newest(ctx, t.expression(tags), share)
-		if err == nil && len(ids) == 0 && utf8.RuneCountInString(t.stem) >= shortestStart {
-			t.unfinished = true
-			ids, err = x.newest(ctx, t.expression(tags), share)
-		}
+		expression, ids, err := x.lookUp(ctx, t, tags, share)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +112,7 @@ func (x *Index) candidates(ctx context.Context, q *Query, tags []string, wanted 
 		for _, id := range ids {
 			scores[id] += t.weight
 		}
-		found = append(found, t.expression(tags))
+		found = append(found, expression)
 	}
 	best := slices.SortedFunc(maps.Keys(scores), func(a, b int64) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a))
@@ -141,6 +127,35 @@ func (x *Index) candidates(ctx context.Context, q *Query, tags []string, wanted 
 	}
 	complete, err := x.newest(ctx, strings.Join(found, " AND "), wanted)
 	return append(complete, best[:wanted-len(complete)]...), err
+}
+
+// lookUp returns an FTS5 expression for a term, and the last rows that match it.
+func (x *Index) lookUp(ctx context.Context, t *term, tags []string, limit int) (string, []int64, error) {
+	const shortestStart, maxEndings = 3, 12
+	anyOf := func(words []string) string { return `("` + strings.Join(words, `" OR "`) + `")` }
+	var tagged, longer []string
+	for _, tag := range tags {
+		tagged = append(tagged, tag+t.stem)
+	}
+	ids, err := x.newest(ctx, anyOf(tagged), limit)
+	if err != nil || len(ids) > 0 || utf8.RuneCountInString(t.stem) < shortestStart {
+		return anyOf(tagged), ids, err
+	}
+	// FTS5's prefix search would read every row of every word that begins so.
+	for _, start := range tagged {
+		words, err := All(ctx, x.db, func(w *string) []any { return []any{w} }, x.sql(`WITH RECURSIVE next (word) AS (
+			  SELECT ?1 UNION ALL
+			  SELECT (SELECT term FROM NAME_words WHERE term >= word || ' ' AND term <= ?1 || x'ff') FROM next WHERE word NOT NULL)
+			SELECT word FROM next WHERE word > ?1 LIMIT ?2`), start, maxEndings)
+		if err != nil {
+			return "", nil, err
+		}
+		longer = append(longer, words...)
+	}
+	if t.unfinished = len(longer) > 0; t.unfinished {
+		ids, err = x.newest(ctx, anyOf(longer), limit)
+	}
+	return anyOf(longer), ids, err
 }
 
 // newest returns the last rows that match an FTS5 expression.

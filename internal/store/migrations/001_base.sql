@@ -76,11 +76,12 @@ CREATE TRIGGER conversation_used AFTER INSERT ON messages BEGIN
   WHERE id = new.conversation;
 END;
 
--- The full-text indexes: store.Index explains the three parts of each.
+-- The full-text indexes: store.Index explains the parts of each.
 
 CREATE VIEW fact_source AS SELECT id, text, scope || ':' || project AS place FROM facts;
 CREATE TABLE fact_queue (id INTEGER PRIMARY KEY) STRICT;
 CREATE VIRTUAL TABLE fact_terms USING fts5 (terms, tokenize = ascii, detail = none, columnsize = 0);
+CREATE VIRTUAL TABLE fact_words USING fts5vocab (fact_terms, instance);
 INSERT INTO fact_terms (fact_terms, rank) VALUES ('secure-delete', 1);
 CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
   INSERT OR IGNORE INTO fact_queue VALUES (new.id);
@@ -92,6 +93,7 @@ END;
 CREATE VIEW message_source AS SELECT id, text, '' AS place FROM messages WHERE role IN ('user', 'assistant');
 CREATE TABLE message_queue (id INTEGER PRIMARY KEY) STRICT;
 CREATE VIRTUAL TABLE message_terms USING fts5 (terms, tokenize = ascii, detail = none, columnsize = 0);
+CREATE VIRTUAL TABLE message_words USING fts5vocab (message_terms, instance);
 INSERT INTO message_terms (message_terms, rank) VALUES ('secure-delete', 1);
 CREATE TRIGGER message_added AFTER INSERT ON messages WHEN new.role IN ('user', 'assistant') BEGIN
   INSERT OR IGNORE INTO message_queue VALUES (new.id);

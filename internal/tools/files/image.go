@@ -12,7 +12,7 @@ import (
 	_ "image/png"
 	"io"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // and this one
 
 	"otomo/internal/desktop/screen"
 	"otomo/internal/tools"

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -190,16 +191,9 @@ func (f family) planGrep(_ context.Context, c *gate.Caller, p grepParams) (*tool
 	if p.Pattern == "" || len(p.Pattern) > maxPattern {
 		return nil, fmt.Errorf("the pattern must be 1 to %d bytes long", maxPattern)
 	}
-	flags, note := "", ""
-	if p.Pattern == strings.ToLower(p.Pattern) {
-		flags = "(?i)"
-	}
-	pattern, err := regexp.Compile(flags + p.Pattern)
+	s, note, err := newGrep(p.Pattern)
 	if err != nil {
-		note = fmt.Sprintf("The pattern was taken as plain text (%v). ", err)
-		if pattern, err = regexp.Compile(flags + regexp.QuoteMeta(p.Pattern)); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	g, err := parseGlob(cmp.Or(p.Glob, "*"))
 	if err != nil {
@@ -212,7 +206,7 @@ func (f family) planGrep(_ context.Context, c *gate.Caller, p grepParams) (*tool
 		return nil, err
 	}
 	return &tools.Step{Action: root.reading("Search " + root.short + " for " + p.Pattern), Run: func(ctx context.Context) (*tools.Result, error) {
-		s := &grep{pattern: pattern, reveal: root.secret, reply: newListing(root, maxHits), buffer: bufio.NewReaderSize(nil, 8*sniffed)}
+		s.reveal, s.reply = root.secret, newListing(root, maxHits)
 		s.reply.Note = note
 		return f.walk(ctx, root, g, s.reply, s.visit)
 	}}, nil
@@ -221,9 +215,30 @@ func (f family) planGrep(_ context.Context, c *gate.Caller, p grepParams) (*tool
 // A grep is one search of files' text.
 type grep struct {
 	pattern *regexp.Regexp
-	reveal  bool
-	reply   *listing
-	buffer  *bufio.Reader
+	// start is how every match of a pattern that ignores case begins, if that is
+	// known. Looking for it first is several times quicker than the regexp.
+	start  []byte
+	reveal bool
+	reply  *listing
+	buffer *bufio.Reader
+}
+
+// newGrep takes a pattern that is no regexp as plain text, and says so in note.
+func newGrep(source string) (s *grep, note string, err error) {
+	anyCase := source == strings.ToLower(source)
+	s = &grep{buffer: bufio.NewReaderSize(nil, 8*sniffed)}
+	if s.pattern, err = regexp.Compile(source); err != nil {
+		note = fmt.Sprintf("The pattern was taken as plain text (%v). ", err)
+		s.pattern, err = regexp.Compile(regexp.QuoteMeta(source))
+	}
+	if err != nil || !anyCase {
+		return s, note, err
+	}
+	if start, _ := s.pattern.LiteralPrefix(); len(start) == utf8.RuneCountInString(start) {
+		s.start = []byte(strings.ToLower(start))
+	}
+	s.pattern, err = regexp.Compile("(?i)" + s.pattern.String())
+	return s, note, err
 }
 
 func (s *grep) visit(ctx context.Context, path, name string, entry fs.DirEntry) {
@@ -250,7 +265,7 @@ func (s *grep) match(raw []byte) (string, bool) {
 	if raw[len(raw)-1] == '\n' {
 		raw = raw[:len(raw)-1]
 	}
-	if !s.pattern.Match(raw) {
+	if len(s.start) > 0 && !bytes.Contains(bytes.ToLower(raw), s.start) || !s.pattern.Match(raw) {
 		return "", false
 	}
 	// Matched again once redacted, or a search could spell out a credential.

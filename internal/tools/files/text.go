@@ -62,8 +62,8 @@ func eachLine(ctx context.Context, r *bufio.Reader, reveal bool, visit func(numb
 		} else if err != nil && err != io.EOF {
 			return err
 		}
-		if body, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
-			line = append(body, '\n')
+		if bytes.HasSuffix(line, []byte("\r\n")) {
+			line = append(line[:len(line)-2], '\n')
 		}
 		switch body := bytes.TrimSpace(line); {
 		case bytes.HasSuffix(body, []byte("PRIVATE KEY-----")):
