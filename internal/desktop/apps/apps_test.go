@@ -88,10 +88,11 @@ func TestQuotedWordsSurviveAnExecLine(t *testing.T) {
 	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{" ", `"`, "'", `\`, "$", "`", "%", "f", "s", "é"}
 	quote := strings.NewReplacer(`\`, `\\\\`, `"`, `\\"`, "$", `\\$`, "`", "\\\\`", "%", "%%")
 	for range 500 {
-		word := ""
+		var b strings.Builder
 		for range random.IntN(8) {
-			word += pieces[random.IntN(len(pieces))]
+			b.WriteString(pieces[random.IntN(len(pieces))])
 		}
+		word := b.String()
 		app := App{exec: splitExec(unescape(`run "` + quote.Replace(word) + `"`))}
 		if got := app.Command(); !slices.Equal(got, []string{"run", word}) {
 			t.Fatalf("%q became %q", word, got)
@@ -109,7 +110,7 @@ func TestSearchRanks(t *testing.T) {
 	bin.Script("btop", "")
 	testenv.Must(t, os.WriteFile(bin.Dir+"/readme", nil, 0o644))
 	for query, want := range map[string]string{
-		"calculater": "Calculator", "spreadsheets": "LibreOffice Calc", "an app to edit an image": "Pinta",
+		"calcultaor": "Calculator", "spreadsheets": "LibreOffice Calc", "an app to edit an image": "Pinta",
 		"ARITHMETIC": "Calculator", "btpo": "btop", "readme": "", "zzz": "",
 	} {
 		if got := strings.Join(names(c.Now().Search(query, 1)), ""); got != want {
@@ -124,6 +125,7 @@ func TestRolesFollowTheUsersDefaults(t *testing.T) {
 		user + "zen.desktop":                   header + "Name=Zen\nCategories=WebBrowser;",
 		user + "foot.desktop":                  header + "Name=Foot\nCategories=TerminalEmulator;",
 		user + "kitty.desktop":                 header + "Name=Kitty\nCategories=TerminalEmulator;",
+		user + "thunar-settings.desktop":       header + "Name=Settings\nCategories=FileManager;",
 		user + "thunar.desktop":                header + "Name=Thunar\nCategories=FileManager;",
 		user + "helix.desktop":                 header + "Name=Helix\nExec=hx %F",
 		".config/mimeapps.list":                "[Default Applications]\r\nx-scheme-handler/https=gone.desktop;zen.desktop;\r\n",

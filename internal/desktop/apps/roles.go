@@ -67,7 +67,14 @@ func (x *Index) Default(role Role) *App {
 			return app
 		}
 	}
-	return x.first(func(a *App) bool { return a.listed && a.Fills(role) })
+	// The shortest id is the app itself, and not its server or its settings.
+	var plainest *App
+	for _, app := range x.apps {
+		if app.listed && app.Fills(role) && (plainest == nil || len(app.ID) < len(plainest.ID)) {
+			plainest = app
+		}
+	}
+	return plainest
 }
 
 // handlers lists the entries that are set to open some types, in order of preference.

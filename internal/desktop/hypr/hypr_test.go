@@ -7,6 +7,7 @@ import (
 	"image"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,10 +55,11 @@ func TestAnyNameArrivesAsText(t *testing.T) {
 	client, server := start(t)
 	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{`"`, `\`, "\n", "]]", "})", ";", "/", "\x00", "7", "é", "\xff", "--"}
 	for range 100 {
-		name := "w"
+		var b strings.Builder
 		for range random.IntN(8) {
-			name += pieces[random.IntN(len(pieces))]
+			b.WriteString(pieces[random.IntN(len(pieces))])
 		}
+		name := "w" + b.String()
 		testenv.Must(t, client.Do(t.Context(), hypr.Send(hyprtest.Files, hypr.Space{Name: name})))
 		if got := server.Window(hyprtest.Files).Workspace.Name; got != name {
 			t.Fatalf("%q arrived as %q", name, got)

@@ -17,7 +17,7 @@ import (
 func idle(t testing.TB, env ...string) (pid int, stop func()) {
 	t.Helper()
 	cmd := exec.Command("/bin/sh", "-c", "echo; read line")
-	cmd.Env = append(env, "IDLE=1")
+	cmd.Env = append([]string{}, env...) // nil would inherit ours
 	in, err := cmd.StdinPipe()
 	testenv.Must(t, err)
 	out, err := cmd.StdoutPipe()

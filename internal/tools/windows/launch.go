@@ -71,7 +71,9 @@ type launch struct {
 	app *apps.App
 	// program is the name of what runs inside any wrappers.
 	program string
-	cmd     proc.Cmd
+	// terminal is the one that it runs in, if it needs one and that is known.
+	terminal *apps.App
+	cmd      proc.Cmd
 }
 
 func (d *desk) planLaunch(ctx context.Context, c *gate.Caller, p launchParams) (*tools.Step, error) {
@@ -103,7 +105,11 @@ func (d *desk) planLaunch(ctx context.Context, c *gate.Caller, p launchParams) (
 			return nil, errors.New("that is one of Omarchy's commands; use omarchy_run")
 		}
 	}
-	if l.cmd.Argv, err = d.wrap(argv, l.app != nil && l.app.Terminal || l.app == nil && p.Terminal); err != nil {
+	inTerminal := l.app != nil && l.app.Terminal || l.app == nil && p.Terminal
+	if inTerminal {
+		l.terminal = d.apps.Now().Default(apps.Terminal)
+	}
+	if l.cmd.Argv, err = d.wrap(argv, inTerminal); err != nil {
 		return nil, err
 	}
 	if !vouched {
@@ -259,7 +265,9 @@ func newWindow(l launch, pid int, before, now *snapshot) *hypr.Window {
 		if slices.ContainsFunc(before.windows, refOf(w).is) {
 			continue
 		}
-		if session, err := unix.Getsid(w.PID); l.owns(w) || err == nil && session == pid || runs(w.PID, l.program) {
+		session, err := unix.Getsid(w.PID)
+		// Not every terminal takes the class that it is given.
+		if l.owns(w) || err == nil && session == pid || runs(w.PID, l.program) || l.terminal != nil && l.terminal.Owns(w.Class) {
 			return &w
 		}
 	}

@@ -52,6 +52,18 @@ func TestLaunchingARunningAppReturnsTheWindowThatTookFocus(t *testing.T) {
 	}
 }
 
+func TestATerminalAppOpensInOne(t *testing.T) {
+	d := newDesktop(t)
+	d.Install("kitty", "Kitty", "Categories=TerminalEmulator;")
+	d.Install("btop", "Activity", "Terminal=true")
+	wantIn(t, d.Call("launch_app", `{"app":"activity"}`), `"missing":"xdg-terminal-exec"`)
+	d.Script("xdg-terminal-exec", `exec kitty "$@"`)
+	wantIn(t, d.OK("launch_app", `{"app":"activity"}`), `"address":"0xb4"`)
+	if got := d.Window("0xb4").Title; got != "--app-id=org.omarchy.btop -e btop" {
+		t.Errorf("the terminal got %q", got)
+	}
+}
+
 func TestLaunchesThatDoNotRunUnasked(t *testing.T) {
 	for _, tc := range [][2]string{
 		{`{"app":"Notes","args":["--eval=x"]}`, `"effect":"runs_anything"`},
