@@ -1,6 +1,7 @@
 package omarchy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,14 +110,13 @@ func (s *Setting) Restore(ctx context.Context, value string) error {
 	if now, err := s.Read(ctx); err != nil || now == value {
 		return err
 	}
-	if err := s.write(ctx, value); err != nil {
-		return err
+	// A script can fail after it has done its work, so the reading decides.
+	failure := s.write(ctx, value)
+	now, err := s.Await(ctx, func(now string) bool { return now == value || failure != nil })
+	if err == nil && now == value {
+		return nil
 	}
-	now, err := s.Await(ctx, func(now string) bool { return now == value })
-	if err == nil && now != value {
-		err = fmt.Errorf("it is %q, not %q", now, value)
-	}
-	return err
+	return cmp.Or(failure, err, fmt.Errorf("it is %q, not %q", now, value))
 }
 
 // Await reads the setting until reached accepts it, or it has had time to

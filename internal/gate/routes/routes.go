@@ -60,7 +60,7 @@ func Judge(registry *omarchy.Registry, at Place, c *omarchy.Command, args []stri
 		v.followCommands(registry, rest)
 		v.Reads = append(v.Reads, possiblePaths(at, rest)...)
 		for _, sibling := range rules {
-			v.Spellings = append(v.Spellings, sibling.unreviewedAs(r, rest)...)
+			v.Spellings = append(v.Spellings, sibling.amountsTo(rest)...)
 		}
 	}
 	if v.Effect.Tier() != "safe" {
@@ -101,12 +101,12 @@ func firstFit(rules []*rule, args []string) (*rule, fit) {
 	return &rule{effect: gate.Unknown, reason: "Otomo has not reviewed these arguments" + harmless(rules)}, fit{}
 }
 
-// unreviewedAs returns what r amounts to, if args may still be read as its
-// form. Scripts ignore extra arguments, which must not get around a deny rule.
-func (r *rule) unreviewedAs(chosen *rule, args []string) []string {
+// amountsTo returns r's other spellings if args begin with its form. Scripts
+// ignore extra arguments, which must not get around a deny rule.
+func (r *rule) amountsTo(args []string) []string {
 	const longestForm = 2
 	for n := range min(len(args), longestForm+1) {
-		if _, ok := r.shape.match(args[:n]); ok && r != chosen {
+		if _, ok := r.shape.match(args[:n]); ok {
 			return r.as
 		}
 	}
@@ -131,19 +131,19 @@ func harmless(rules []*rule) string {
 	return "; it runs unasked with " + strings.Join(forms, " or ")
 }
 
-// Outline reviews a command before its arguments are known: by the line that
-// covers any arguments, or else by its first. Reason names its harmless forms.
+// Outline reviews a command before its arguments are known: by its last line,
+// which is its worst. Reason names the forms that run unasked all the same.
 func Outline(c *omarchy.Command) gate.Action {
 	_, rules, _ := lookUp(c, nil)
 	r, _ := firstFit(nil, nil)
 	switch {
 	case c.Binary == omarchy.ShellBinary:
 		r.reason = "it is judged as the IPC call that it carries"
-	case rules != nil && rules[len(rules)-1].shape.source == anyArguments:
-		last := rules[len(rules)-1]
-		r = &rule{effect: last.effect, reason: last.reason + harmless(rules), as: last.as}
 	case rules != nil:
-		r = rules[0]
+		*r = *rules[len(rules)-1]
+		if r.effect.Tier() != "safe" {
+			r.reason += harmless(rules)
+		}
 	}
 	v := Verdict{Action: gate.Action{
 		Effect: r.effect, Reason: r.reason, Route: c.Route, Group: c.Group, Detail: c.Route,

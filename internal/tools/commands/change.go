@@ -61,6 +61,9 @@ func (cs *Commands) change(ctx context.Context, k *call, e *execution) (*undo.St
 			earlier = append(earlier, before[i])
 		}
 	}
+	if !e.failed() {
+		e.Stderr = "" // it worked, and a model would take the warnings for a failure
+	}
 	if earlier == nil {
 		return nil, runErr
 	}

@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"bytes"
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +11,7 @@ import (
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
 	"otomo/internal/sys/proc"
+	"otomo/internal/sys/text"
 	"otomo/internal/tools"
 )
 
@@ -57,7 +60,8 @@ func (cs *Commands) run(ctx context.Context, k *call) (*tools.Result, error) {
 	if err == nil && k.command.Binary == "omarchy-theme-list" {
 		err = cs.describeThemes(&e)
 	}
-	result.Outside = k.verdict.Outside && e.Stdout+e.Stderr != ""
+	silent := e.Stdout+e.Stderr == "" || k.verdict.Route == "media.status" && strings.HasPrefix(e.Stdout, `{"hasPlayer":false`)
+	result.Outside = k.verdict.Outside && !silent
 	result.Ending = gate.Ending{Failed: e.failed(), TimedOut: e.TimedOut, Detached: e.Detached, Exit: e.ExitCode}
 	return result, err
 }
@@ -99,10 +103,22 @@ func (cs *Commands) execute(ctx context.Context, k *call, e *execution) error {
 	return nil
 }
 
+// detach leaves a command running, unless it fails at once.
 func (cs *Commands) detach(ctx context.Context, k *call, e *execution) error {
+	// A pipe would break when Otomo exits, so a launcher complains into a file.
+	complaints := os.DevNull
+	if k.command.Group == "launch" {
+		f, err := os.CreateTemp("", "otomo-launch-")
+		if err != nil {
+			return err
+		}
+		f.Close()
+		complaints = f.Name()
+		defer os.Remove(complaints)
+	}
 	// Launchers end in `exec setsid`, which in a group's leader forks and reports
 	// success whatever follows. Under a parent that waits, their status is true.
-	argv := append([]string{"sh", "-c", `"$@"; exit`, "sh"}, k.argv()...)
+	argv := append([]string{"sh", "-c", `"$@" 2>"$0"; exit`, complaints}, k.argv()...)
 	p, err := cs.box.Runner.Detach(proc.Cmd{Argv: argv, Dir: k.dir})
 	if err != nil {
 		return err
@@ -110,12 +126,11 @@ func (cs *Commands) detach(ctx context.Context, k *call, e *execution) error {
 	*e = execution{Command: k.verdict.Detail, Target: k.target, PID: p.PID, Detached: true}
 	select {
 	case code := <-p.Exit:
-		if code != 0 {
-			e.ExitCode, e.Detached = &code, false
-			e.Error, e.Hint = k.command.Route+" failed at once", "omarchy_run with detach false shows its output"
-		}
-		if notFound := 127; code == notFound {
-			e.Error += ": a program that it needs is not installed"
+		said, _ := os.ReadFile(complaints) // the status alone will do
+		// The browser's launcher exits with 0 even after systemd-run has failed.
+		if code != 0 || bytes.Contains(said, []byte("Failed to start")) || bytes.Contains(said, []byte("Failed to connect to user")) {
+			e.ExitCode, e.Detached, e.Stderr = &code, false, text.Cut(string(said), 1000)
+			e.Error = k.command.Route + " failed at once"
 		}
 	case <-time.After(launchGrace):
 	case <-ctx.Done():

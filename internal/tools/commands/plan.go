@@ -120,7 +120,9 @@ func (cs *Commands) planCall(ctx context.Context, c *gate.Caller, registry *omar
 		if err := cs.resolveNames(ctx, k); err != nil {
 			return nil, err
 		}
+		asWritten := k.verdict.Spellings
 		k.verdict = routes.Judge(registry, at, k.command, k.args)
+		k.verdict.Spellings = append(k.verdict.Spellings, asWritten...)
 	}
 	step := &tools.Step{Action: k.verdict.Action, Run: func(ctx context.Context) (*tools.Result, error) { return cs.run(ctx, k) }}
 	step.Target, step.Summary = k.target, cmp.Or(k.summary, step.Summary)

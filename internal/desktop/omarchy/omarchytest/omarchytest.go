@@ -106,13 +106,15 @@ func (f *Fake) Ran(words string) bool {
 
 // Theme returns the name of the current theme.
 func (f *Fake) Theme() string {
-	return read(filepath.Join(f.bin.Home, ".local/state/omarchy/current/theme.name"))
+	return strings.TrimSpace(read(filepath.Join(f.bin.Home, ".local/state/omarchy/current/theme.name")))
 }
 
 // Get returns a piece of state: volume, brightness or temperature (numbers);
 // mute, mic_mute or dnd (on, off); playing or locked (true, false); output;
 // font; or reminders (their timers).
-func (f *Fake) Get(name string) string { return read(filepath.Join(f.Root, "state", name)) }
+func (f *Fake) Get(name string) string {
+	return strings.TrimSpace(read(filepath.Join(f.Root, "state", name)))
+}
 
 // Set changes what [Fake.Get] returns, as the user might.
 func (f *Fake) Set(name, value string) { write(filepath.Join(f.Root, "state", name), value+"\n") }
@@ -120,7 +122,7 @@ func (f *Fake) Set(name, value string) { write(filepath.Join(f.Root, "state", na
 func read(path string) string {
 	content, err := os.ReadFile(path)
 	must(err)
-	return strings.TrimSpace(string(content))
+	return string(content)
 }
 
 func write(path, content string) {
