@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 
+	"otomo/internal/desktop/screen"
 	"otomo/internal/gate"
 	"otomo/internal/sys/redact"
 	"otomo/internal/sys/text"
@@ -51,7 +53,7 @@ func (f family) planRead(_ context.Context, c *gate.Caller, p readParams) (*tool
 		defer file.Close()
 		r := bufio.NewReaderSize(file, sniffed)
 		var result *tools.Result
-		if isImage(r) {
+		if start, _ := r.Peek(12); screen.IsImage(start) {
 			result, err = readImage(t, file)
 		} else {
 			result, err = readText(ctx, t, r, p)
@@ -60,6 +62,18 @@ func (f family) planRead(_ context.Context, c *gate.Caller, p readParams) (*tool
 			return nil, fmt.Errorf("cannot read %s: %w", t.short, err)
 		}
 		return result, nil
+	}}, nil
+}
+
+func readImage(t target, file io.ReaderAt) (*tools.Result, error) {
+	shown, size, err := screen.Load(file)
+	if err != nil {
+		return nil, err
+	}
+	return &tools.Result{PNG: shown.PNG(), Outside: true, Data: map[string]string{
+		"path":     t.short,
+		"size":     fmt.Sprintf("%dx%d", size.X, size.Y),
+		"shown_at": fmt.Sprintf("%dx%d", shown.Width, shown.Height),
 	}}, nil
 }
 

@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	"otomo/internal/api"
+	"otomo/internal/desktop/screen"
 	"otomo/internal/testenv"
 	"otomo/internal/tools/toolstest"
 )
@@ -128,7 +129,7 @@ func TestWhatIsNoTextGetsAClearError(t *testing.T) {
 func TestImagesComeBackSmallAndUpright(t *testing.T) {
 	b := newBench(t)
 	red := color.RGBA{R: 255, A: 255}
-	wide := image.NewPaletted(image.Rect(0, 0, 2*maxSide, 100), color.Palette{color.Black, red})
+	wide := image.NewPaletted(image.Rect(0, 0, 2*screen.ModelSide, 100), color.Palette{color.Black, red})
 	draw.Draw(wide, image.Rect(0, 0, 200, 50), image.NewUniform(red), image.Point{}, draw.Src)
 	var asPNG, asJPEG, asGIF bytes.Buffer
 	testenv.Must(t, png.Encode(&asPNG, wide))
@@ -137,7 +138,7 @@ func TestImagesComeBackSmallAndUpright(t *testing.T) {
 	held := func(orientation string) string {
 		return "\xff\xd8\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + orientation + "\x00\x00" + asJPEG.String()[2:]
 	}
-	flat, tall := image.Pt(maxSide, 50), image.Pt(50, maxSide)
+	flat, tall := image.Pt(screen.ModelSide, 50), image.Pt(50, screen.ModelSide)
 	for i, c := range []struct {
 		content   string
 		size, red image.Point
@@ -145,9 +146,9 @@ func TestImagesComeBackSmallAndUpright(t *testing.T) {
 		{asPNG.String(), flat, image.Pt(5, 5)},
 		{asGIF.String(), flat, image.Pt(5, 5)},
 		{asJPEG.String(), flat, image.Pt(5, 5)},
-		{held("\x03"), flat, image.Pt(maxSide-5, 45)},
+		{held("\x03"), flat, image.Pt(screen.ModelSide-5, 45)},
 		{held("\x06"), tall, image.Pt(45, 5)},
-		{held("\x08"), tall, image.Pt(5, maxSide-5)},
+		{held("\x08"), tall, image.Pt(5, screen.ModelSide-5)},
 	} {
 		b.Write("picture", c.content)
 		got, err := png.Decode(bytes.NewReader(b.OK("read_file", args{"path": "picture"}).PNG))

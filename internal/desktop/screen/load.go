@@ -1,62 +1,56 @@
-package files
+package screen
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"fmt"
 	"image"
 	"image/draw"
-	_ "image/gif" // the formats that read_file shows
+	_ "image/gif" // the formats that Load reads
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
 
 	_ "golang.org/x/image/webp" // and this one
-
-	"otomo/internal/desktop/screen"
-	"otomo/internal/tools"
 )
 
 const (
 	maxMegapixels = 64
 	maxImageFile  = 256 << 20
-	// maxSide is about where models shrink a picture themselves.
-	maxSide = 1568
+	// ModelSide is about where models shrink a picture themselves.
+	ModelSide = 1568
 )
 
-func isImage(r *bufio.Reader) bool {
-	peeked, _ := r.Peek(12) // a shorter file is no image
-	head := string(peeked)
+// IsImage reports whether a file that starts with these twelve or more bytes is one that [Load] reads.
+func IsImage(start []byte) bool {
+	head := string(start[:min(len(start), 12)])
 	return len(head) == 12 && (head[:4] == "\x89PNG" || head[:3] == "\xff\xd8\xff" ||
 		head[:6] == "GIF87a" || head[:6] == "GIF89a" || head[:4] == "RIFF" && head[8:] == "WEBP")
 }
 
-func readImage(t target, file io.ReaderAt) (*tools.Result, error) {
-	size, _, err := image.DecodeConfig(io.NewSectionReader(file, 0, maxImageFile))
+// Load reads a PNG, JPEG, GIF or WebP file as a model should see it: upright,
+// shrunk and without its metadata. It also returns the size that the file has.
+func Load(file io.ReaderAt) (*Picture, image.Point, error) {
+	header, _, err := image.DecodeConfig(io.NewSectionReader(file, 0, maxImageFile))
+	size := image.Pt(header.Width, header.Height)
 	if err != nil {
-		return nil, fmt.Errorf("the image is damaged: %w", err)
+		return nil, size, fmt.Errorf("the image is damaged: %w", err)
 	}
-	if pixels := size.Width * size.Height; pixels < 1 || pixels > maxMegapixels<<20 {
-		return nil, fmt.Errorf("the image is %dx%d, and the limit is %d megapixels", size.Width, size.Height, maxMegapixels)
+	if pixels := size.X * size.Y; pixels < 1 || pixels > maxMegapixels<<20 {
+		return nil, size, fmt.Errorf("the image is %dx%d, and the limit is %d megapixels", size.X, size.Y, maxMegapixels)
 	}
 	decoded, _, err := image.Decode(io.NewSectionReader(file, 0, maxImageFile))
 	if err != nil {
-		return nil, fmt.Errorf("the image is damaged: %w", err)
+		return nil, size, fmt.Errorf("the image is damaged: %w", err)
 	}
 	head := make([]byte, 64<<10)
 	n, _ := file.ReadAt(head, 0) // as much as there is
-	shown := upright(flatten(decoded, size.Width, size.Height).Fit(maxSide), orientation(head[:n]))
-	return &tools.Result{PNG: shown.PNG(), Outside: true, Data: map[string]string{
-		"path":     t.short,
-		"size":     fmt.Sprintf("%dx%d", size.Width, size.Height),
-		"shown_at": fmt.Sprintf("%dx%d", shown.Width, shown.Height),
-	}}, nil
+	return upright(flatten(decoded, size.X, size.Y).Fit(ModelSide), orientation(head[:n])), size, nil
 }
 
 // flatten lays an image on grey, against which both black and white drawings show.
-func flatten(img image.Image, width, height int) *screen.Picture {
-	p := &screen.Picture{Width: width, Height: height, Pix: make([]byte, 0, 3*width*height)}
+func flatten(img image.Image, width, height int) *Picture {
+	p := &Picture{Width: width, Height: height, Pix: make([]byte, 0, 3*width*height)}
 	row := image.NewRGBA(image.Rect(0, 0, width, 1))
 	grey := bytes.Repeat([]byte{0xc0, 0xc0, 0xc0, 0xff}, width)
 	for y := range height {
@@ -94,11 +88,11 @@ func orientation(head []byte) int {
 }
 
 // upright turns and mirrors a picture as its orientation says.
-func upright(p *screen.Picture, orientation int) *screen.Picture {
+func upright(p *Picture, orientation int) *Picture {
 	if orientation < 2 || orientation > 8 {
 		return p
 	}
-	out := &screen.Picture{Width: p.Width, Height: p.Height, Pix: make([]byte, len(p.Pix))}
+	out := &Picture{Width: p.Width, Height: p.Height, Pix: make([]byte, len(p.Pix))}
 	transposed := orientation >= 5
 	if transposed {
 		out.Width, out.Height = p.Height, p.Width
