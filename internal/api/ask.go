@@ -56,7 +56,7 @@ type Suggestion struct {
 	Kind   string `json:"kind"` // command, app or theme
 	Title  string `json:"title"`
 	Detail string `json:"detail,omitempty"`
-	// Usage is set when a command needs arguments, which go in Args as "args".
+	// Usage is set when a command takes arguments, which go in Args as "args".
 	Usage string          `json:"usage,omitempty"`
 	Tool  string          `json:"tool"`
 	Args  json.RawMessage `json:"args"`

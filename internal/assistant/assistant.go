@@ -1,0 +1,157 @@
+// Package assistant answers questions: it runs the loop between a model and the
+// toolbox, and keeps the conversation safe on disk as it goes.
+package assistant
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"otomo/internal/api"
+	"otomo/internal/assistant/history"
+	"otomo/internal/desktop/screen"
+	"otomo/internal/gate"
+	"otomo/internal/memory"
+	"otomo/internal/model"
+	"otomo/internal/store"
+	"otomo/internal/tools"
+)
+
+// CallerName is the assistant's name on cards, in grants and in the activity log.
+const CallerName = "assistant"
+
+// ErrNoModel says that nothing has been set up to answer.
+var ErrNoModel = errors.New("no model is connected: run `otomo login`, or for a local server `otomo login local --url http://127.0.0.1:8080/v1`")
+
+// Deps is what an [Assistant] works with.
+type Deps struct {
+	Box       *tools.Box
+	Providers *model.Providers
+	History   *history.Store
+	Memory    *memory.Store
+	// Desktop describes what is on the desktop now, or returns "".
+	Desktop func(context.Context) string
+}
+
+// An Assistant answers any number of questions at once, one per conversation.
+type Assistant struct {
+	Deps
+	specs func() map[string]model.ToolSpec
+
+	busy sync.Map // the conversations with a turn under way
+}
+
+// New returns an Assistant.
+func New(deps Deps) *Assistant {
+	return &Assistant{Deps: deps, specs: sync.OnceValue(func() map[string]model.ToolSpec { return specsOf(deps.Box) })}
+}
+
+// Warm does the work that would otherwise slow the first question.
+func (a *Assistant) Warm() {
+	model.Warm()
+	a.specs()
+}
+
+// An Asker is the client behind a question.
+type Asker struct {
+	Dir      string
+	Approver gate.Approver
+	// Emit passes on the turn's events. It may be called from several goroutines.
+	Emit func(api.Event)
+}
+
+// Ask runs one turn. An error means that the turn never began; once the question
+// is saved, what goes wrong is told in the Answer.
+func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.Answer, error) {
+	cfg, err := a.Box.Config.Policy()
+	if err != nil {
+		return api.Answer{}, err
+	}
+	question, err := newQuestion(q)
+	if err != nil {
+		return api.Answer{}, err
+	}
+	// The desktop is read while the question is being saved.
+	desktop := make(chan string, 1)
+	if cfg.Assistant.DesktopContext {
+		go func() { desktop <- a.Desktop(ctx) }()
+	} else {
+		close(desktop)
+	}
+
+	id, isNew, err := a.whichConversation(ctx, q)
+	if err != nil {
+		return api.Answer{}, err
+	}
+	if _, taken := a.busy.LoadOrStore(id, true); taken {
+		return api.Answer{}, fmt.Errorf("conversation %s is still answering; wait for it, or start a new one", id)
+	}
+	defer a.busy.Delete(id)
+	conv := &conversation{store: a.History, id: id, turn: store.NewID(), isNew: isNew}
+	if err := conv.load(ctx); err != nil {
+		return api.Answer{}, err
+	}
+	if conv.state.Model = cmp.Or(q.Model, conv.state.Model, cfg.Model); conv.state.Model == "" {
+		return api.Answer{}, ErrNoModel
+	}
+	m, err := a.Providers.Open(ctx, conv.state.Model, q.Keys.Keys)
+	if err != nil {
+		return api.Answer{}, err
+	}
+	if err := conv.ask(ctx, question, cfg.History.Keep); err != nil {
+		return api.Answer{}, fmt.Errorf("saving the question: %w", err)
+	}
+
+	t := &turn{
+		Assistant: a, conv: conv, model: m, emit: asker.Emit,
+		caller: &gate.Caller{Name: CallerName, Conversation: id, Turn: conv.turn, Dir: asker.Dir, Said: conv.said(), Approver: asker.Approver},
+		answer: api.Answer{Conversation: id, Turn: conv.turn, Model: m.Name, Steps: []api.Step{}},
+	}
+	t.caller.Exposed.Store(conv.state.Exposed)
+	question.context = situation(asker.Dir, <-desktop)
+	if err := errors.Join(t.run(ctx), conv.saveState(ctx)); errors.Is(err, context.Canceled) {
+		t.answer.Error = "cancelled"
+	} else if err != nil {
+		t.answer.Error = err.Error()
+	}
+	return t.answer, nil
+}
+
+func (a *Assistant) whichConversation(ctx context.Context, q api.Question) (id string, isNew bool, err error) {
+	switch {
+	case q.Conversation != "":
+		id, err = a.History.Find(ctx, q.Conversation)
+	case q.Continue:
+		id, err = a.History.Latest(ctx)
+	default:
+		id, isNew = store.NewID(), true
+	}
+	return id, isNew, err
+}
+
+func newQuestion(q api.Question) (*message, error) {
+	m := &message{Message: model.Message{Role: model.User, Text: strings.TrimSpace(q.Text)}, attachment: q.Attachment}
+	switch {
+	case len(q.Text) > api.MaxQuestion:
+		return nil, fmt.Errorf("the question is longer than %d KiB; pipe long text in instead", api.MaxQuestion>>10)
+	case len(q.Attachment) > api.MaxAttachment:
+		return nil, fmt.Errorf("the attachment is larger than %d MiB", api.MaxAttachment>>20)
+	case m.Text == "" && q.Attachment == "" && q.Image == nil:
+		return nil, errors.New("the question is empty")
+	case m.Text == "":
+		// With nothing typed, the pipe is the question, though not in the user's own words.
+		m.Text, m.attachment, m.piped = cmp.Or(q.Attachment, "What is this?"), "", true
+	}
+	if q.Image != nil {
+		picture, _, err := screen.Load(bytes.NewReader(q.Image))
+		if err != nil {
+			return nil, fmt.Errorf("the attached picture: %w", err)
+		}
+		m.Images = []model.Image{{MIME: "image/png", Data: picture.PNG()}}
+	}
+	return m, nil
+}
