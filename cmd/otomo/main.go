@@ -1,0 +1,10 @@
+// Otomo is the AI layer of the Omarchy desktop.
+package main
+
+import (
+	"os"
+
+	"otomo/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

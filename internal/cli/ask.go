@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"otomo/internal/api"
+	"otomo/internal/cli/term"
+	"otomo/internal/desktop/screen"
+)
+
+func (a *app) askCommand() *cobra.Command {
+	var q api.Question
+	cmd := command("ask [TEXT]", "Ask a question, or for something to be done", 0, -1, func(ctx context.Context, args []string) error {
+		q.Text = strings.TrimSpace(strings.Join(args, " "))
+		if err := attachStdin(&q); err != nil {
+			return err
+		}
+		c, err := a.openConsole(ctx)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		q.Keys = c.keys
+		if q.Text == "" && q.Attachment == "" && q.Image == nil {
+			return a.chat(ctx, c, q)
+		}
+		_, err = a.ask(ctx, c, q)
+		return err
+	})
+	cmd.Long = cmd.Short + ".\n\nPiped text or a piped picture is attached. With no TEXT, a terminal gets a\nconversation; Ctrl-D ends it."
+	cmd.Example = `  otomo ask "make the screen warmer"
+  otomo ask -c "a bit more"
+  journalctl -b -p err | otomo ask "what went wrong?"`
+	cmd.Flags().BoolVarP(&q.Continue, "continue", "c", false, "carry on the latest conversation")
+	cmd.Flags().StringVar(&q.Conversation, "conversation", "", "carry on the conversation with this `ID`")
+	cmd.Flags().StringVarP(&q.Model, "model", "m", "", "answer with this `PROVIDER/MODEL`")
+	return cmd
+}
+
+func attachStdin(q *api.Question) error {
+	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, api.MaxImage+1))
+	if err != nil {
+		return fmt.Errorf("reading the piped input: %w", err)
+	}
+	if screen.IsImage(data) {
+		if q.Image = data; len(data) > api.MaxImage {
+			return fmt.Errorf("the piped picture is larger than %d MiB", api.MaxImage>>20)
+		}
+		return nil
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	q.Attachment = strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n ")
+	switch {
+	case len(q.Attachment) > api.MaxAttachment:
+		return fmt.Errorf("the piped text is larger than %d MiB; cut it down with tail or grep, or name the file in your question", api.MaxAttachment>>20)
+	case strings.Contains(q.Attachment, "\x00"):
+		return errors.New("the piped input is neither text nor a picture")
+	}
+	return err
+}
+
+// chat asks question after question in one conversation.
+func (a *app) chat(ctx context.Context, c *console, q api.Question) error {
+	if c.keyboard == nil {
+		return errors.New(`there is no question; try: otomo ask "what is playing?"`)
+	}
+	for {
+		var err error
+		if q.Text, err = c.keyboard.Line(ctx, c.paint.Paint(term.Bold, "› ")); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if q.Text == "" {
+			continue
+		}
+		answer, err := a.ask(ctx, c, q)
+		if answer.Conversation != "" {
+			q.Conversation = answer.Conversation
+		}
+		if ctx.Err() != nil || errors.Is(err, api.ErrGone) {
+			return err
+		} else if err != nil && !errors.Is(err, errReported) {
+			warn(err.Error())
+		}
+	}
+}
+
+func (a *app) ask(ctx context.Context, c *console, q api.Question) (api.Answer, error) {
+	c.waiting("Thinking")
+	answer, err := api.Ask.Call(ctx, c.Client, q)
+	c.settle()
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == api.CodeNoModel {
+		return answer, a.suggest(ctx, c, q.Text, refusal.Message)
+	}
+	if err == nil && a.json {
+		err = printJSON(answer)
+	}
+	if err == nil {
+		err = c.followUp(ctx, answer.Steps...)
+	}
+	if err == nil && answer.Error != "" {
+		err = errors.New(answer.Error)
+	}
+	return answer, err
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"otomo/internal/api"
+	"otomo/internal/config"
+	"otomo/internal/daemon"
+	"otomo/internal/sys/proc"
+)
+
+// startTimeout allows for a migration on a slow disk.
+const startTimeout = 30 * time.Second
+
+// A link is an open, greeted connection.
+type link struct {
+	*api.Client
+	keys api.Keys
+}
+
+// connect reaches the daemon, starting it if need be.
+func (a *app) connect(ctx context.Context, role api.Role, onEvent func(api.Event)) (*link, error) {
+	client, err := api.Dial(a.dirs.Socket(), onEvent)
+	if err != nil {
+		if client, err = a.startDaemon(ctx, onEvent); err != nil {
+			return nil, err
+		}
+	}
+	dir, _ := os.Getwd() // from a deleted folder, the daemon works in home
+	welcome, err := api.Hello.Call(ctx, client, api.Greeting{Protocol: api.Protocol, Role: role, Dir: dir})
+	if err != nil {
+		client.Close()
+		return nil, err
+	}
+	if welcome.ConfigProblem != "" {
+		warn(welcome.ConfigProblem)
+	}
+	l := &link{Client: client, keys: api.Keys{Keys: map[string]string{}}}
+	for _, name := range welcome.KeyVariables {
+		if key := os.Getenv(name); key != "" {
+			l.keys.Keys[name] = key
+		}
+	}
+	return l, nil
+}
+
+// call makes one call on a connection of its own.
+func call[P, R any](ctx context.Context, a *app, method api.Method[P, R], params P) (result R, err error) {
+	l, err := a.connect(ctx, api.Script, nil)
+	if err != nil {
+		return result, err
+	}
+	defer l.Close()
+	return method.Call(ctx, l.Client, params)
+}
+
+func (a *app) startDaemon(ctx context.Context, onEvent func(api.Event)) (*api.Client, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.dirs.Create(); err != nil {
+		return nil, err
+	}
+	// This client's keys are its own: the next may have others, or none.
+	env := daemon.WithoutKeys(os.Environ(), a.localConfig())
+	runner := proc.NewRunner(func() []string { return append(env, "PATH="+filepath.Dir(self)) })
+	child, err := runner.Detach(proc.Cmd{Argv: []string{self, "daemon", "--on-demand"}, Dir: "/", Env: []string{"PATH=" + os.Getenv("PATH")}})
+	if err != nil {
+		return nil, fmt.Errorf("starting the daemon: %w", err)
+	}
+	for deadline := time.After(startTimeout); ; {
+		select {
+		case <-time.After(time.Millisecond):
+			if client, err := api.Dial(a.dirs.Socket(), onEvent); err == nil {
+				return client, nil
+			}
+		case <-child.Exit:
+			// It may have lost the race to another client's daemon.
+			if client, err := api.Dial(a.dirs.Socket(), onEvent); err == nil {
+				return client, nil
+			}
+			return nil, fmt.Errorf("the daemon did not start: %s", a.lastWords())
+		case <-deadline:
+			return nil, errors.New("the daemon is not answering; see " + a.dirs.DaemonLog())
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (a *app) lastWords() string {
+	log, _ := os.ReadFile(a.dirs.DaemonLog())
+	if log = bytes.TrimSpace(log); len(log) == 0 {
+		return "run `otomo daemon` to see why"
+	}
+	return string(log[bytes.LastIndexByte(log, '\n')+1:])
+}
+
+// localConfig reads the config with no daemon. For what it is used for, the
+// defaults will do while the file is missing or broken.
+func (a *app) localConfig() *config.Config {
+	if cfg, err := config.Load(a.dirs.ConfigFile()); err == nil {
+		return cfg
+	}
+	return config.Default()
+}

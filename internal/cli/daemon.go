@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"otomo/internal/api"
+	"otomo/internal/cli/term"
+	"otomo/internal/daemon"
+	"otomo/internal/sys/text"
+)
+
+// patience is how long a daemon has to answer, or to stop.
+const patience = 10 * time.Second
+
+func (a *app) daemonCommand() *cobra.Command {
+	var onDemand bool
+	cmd := command("daemon", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
+		return daemon.Run(ctx, daemon.Options{Dirs: a.dirs, Environ: os.Environ(), OnDemand: onDemand})
+	})
+	cmd.Flags().BoolVar(&onDemand, "on-demand", false, "log to a file, and exit after ten idle minutes")
+	return cmd
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return command("status", "Say whether the daemon is serving; exit 1 if not", 0, 0, func(ctx context.Context, _ []string) error {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		var status api.Status
+		if client, err := api.Dial(a.dirs.Socket(), nil); err == nil {
+			defer client.Close()
+			status, _ = api.GetStatus.Call(ctx, client, api.None{}) // one that cannot answer is not serving
+		}
+		if err := a.show(status, func() { printStatus(status) }); err != nil || status.Serving {
+			return err
+		}
+		return errReported
+	})
+}
+
+func printStatus(s api.Status) {
+	if !s.Serving {
+		fmt.Println("The daemon is not serving. It starts when a command needs it.")
+		return
+	}
+	fmt.Printf("Otomo %s is serving, as process %d, since %s.\n", s.Version, s.PID, when(s.Started))
+	if s.Model == "" {
+		fmt.Println("No model is connected; `otomo login` connects one.")
+	} else {
+		fmt.Println("Model:", text.Line(s.Model, 200))
+	}
+	if s.Working+s.Waiting > 0 {
+		fmt.Printf("Now: %s under way, %s waiting\n", text.Count(s.Working, "call"), text.Count(s.Waiting, "approval"))
+	}
+	if s.ConfigProblem != "" {
+		fmt.Println("Config:", text.Clean(s.ConfigProblem))
+	}
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	return command("stop", "Stop the daemon", 0, 0, func(ctx context.Context, _ []string) error {
+		client, err := api.Dial(a.dirs.Socket(), nil)
+		if err != nil {
+			hint("The daemon was not running.")
+			return nil
+		}
+		defer client.Close()
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_, _ = api.Stop.Call(ctx, client, api.None{}) // it may close before it answers
+		return daemon.AwaitExit(ctx, a.dirs)
+	})
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return command("doctor", "Say what is missing or broken, and how to mend it", 0, 0, func(ctx context.Context, _ []string) error {
+		var checks []api.Check
+		l, err := a.connect(ctx, api.Script, nil)
+		if err == nil {
+			defer l.Close()
+			checks, err = api.Doctor.Call(ctx, l.Client, l.keys)
+		}
+		if err != nil {
+			checks = []api.Check{{Name: "daemon", Health: api.Broken, Detail: err.Error(), Fix: "run `otomo daemon` to watch it start"}}
+		}
+		if err := a.show(checks, func() { printChecks(checks) }); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(checks, func(c api.Check) bool { return c.Health == api.Broken }) {
+			return errReported
+		}
+		return nil
+	})
+}
+
+func printChecks(checks []api.Check) {
+	paint := term.PainterFor(os.Stdout)
+	marks := map[api.Health]string{
+		api.Healthy: paint.Paint(term.Green, "✓"), api.Missing: paint.Paint(term.Yellow, "-"), api.Broken: paint.Paint(term.Red, "✗"),
+	}
+	for _, c := range checks {
+		fmt.Printf("%s %-12s %s\n", marks[c.Health], c.Name, text.Line(c.Detail, 500))
+		if c.Fix != "" {
+			fmt.Printf("  %-12s %s\n", "", paint.Paint(term.Dim, "→ "+c.Fix))
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+
+	"github.com/creachadair/jrpc2"
+
+	"otomo"
+	"otomo/internal/api"
+)
+
+// maxCalls bounds the calls that one client has under way. Further ones wait.
+const maxCalls = 64
+
+// A methodTable holds the handlers, by method.
+type methodTable map[string]func(context.Context, *client, *jrpc2.Request) (any, error)
+
+func handle[P, R any](table methodTable, method api.Method[P, R], handler func(context.Context, *client, P) (R, error)) {
+	table[string(method)] = func(ctx context.Context, c *client, request *jrpc2.Request) (any, error) {
+		var params P
+		if err := request.UnmarshalParams(&params); err != nil {
+			return nil, err
+		}
+		return handler(ctx, c, params)
+	}
+}
+
+// A dispatcher serves one client's calls.
+type dispatcher struct {
+	client  *client
+	methods methodTable
+	done    func()
+}
+
+func (d dispatcher) Assign(_ context.Context, method string) jrpc2.Handler {
+	handler := d.methods[method]
+	if handler == nil {
+		return nil
+	}
+	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
+		defer d.done()
+		open := method == string(api.Hello) || method == string(api.GetStatus) || method == string(api.Stop)
+		if !open && d.client.greeting.Load() == nil {
+			return nil, errors.New("a connection opens with hello")
+		}
+		return handler(ctx, d.client, request)
+	}
+}
+
+func (d *daemon) serve(ctx context.Context, conn net.Conn, methods methodTable) {
+	life, leave := context.WithCancel(ctx)
+	defer leave()
+	context.AfterFunc(life, func() { conn.Close() })
+	c := &client{life: life}
+	defer d.clients.add(c)()
+	c.rpc = jrpc2.NewServer(dispatcher{c, methods, d.clients.signal}, &jrpc2.ServerOptions{
+		AllowPush:      true,
+		DisableBuiltin: true,
+		Concurrency:    maxCalls,
+		NewContext:     func() context.Context { return life },
+	})
+	_ = c.rpc.Start(api.NewChannel(conn)).Wait() // how a client left is its own affair
+}
+
+func (d *daemon) hello(_ context.Context, c *client, g api.Greeting) (api.Welcome, error) {
+	if g.Protocol != api.Protocol {
+		return api.Welcome{}, fmt.Errorf("the running daemon (%s) speaks protocol %d, not %d; `otomo stop` lets the right one start",
+			otomo.Version(), api.Protocol, g.Protocol)
+	}
+	if !filepath.IsAbs(g.Dir) {
+		g.Dir = d.dirs.Home
+	}
+	g.Dir = filepath.Clean(g.Dir)
+	c.greeting.Store(&g)
+	if g.Role == api.Panel {
+		d.cards.addPanel(c)
+	}
+	return api.Welcome{Version: otomo.Version(), KeyVariables: d.config.Current().KeyVariables(), ConfigProblem: d.configProblem()}, nil
+}
+
+func (d *daemon) configProblem() string {
+	problem := d.config.Problem()
+	if problem == nil {
+		return ""
+	}
+	if _, err := d.config.Policy(); err != nil {
+		return problem.Error()
+	}
+	return problem.Error() + "; the last good settings stay in force"
+}
