@@ -1,0 +1,35 @@
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
+
+.PHONY: build test lint bench test-desktop
+
+build:
+	$(BUILD) -o otomo ./cmd/otomo
+
+test:
+	go test ./...
+
+lint:
+	golangci-lint run
+	go mod tidy -diff
+	git ls-files -z | xargs -0 grep -lZ -m1 -E '^#!.*\b(ba)?sh$$' | xargs -0 shellcheck
+
+# With OMARCHY_PATH, the figures that need a desktop are taken in a real one.
+bench:
+	$(BUILD) -o dist/test/otomo ./cmd/otomo
+	CGO_ENABLED=0 go test -c -o dist/test/bench ./test/bench
+	dist/test/bench -test.run='^$$' -test.bench='^BenchmarkBudgets' -test.benchtime=1x
+ifdef OMARCHY_PATH
+	test/desktop/within fast dist/test bench -test.run='^$$' -test.bench='^BenchmarkDesktop' -test.benchtime=1x
+else
+	@echo 'Set OMARCHY_PATH to an Omarchy 4 tree for the figures that need a desktop.'
+endif
+
+test-desktop:
+ifdef OMARCHY_PATH
+	go test ./internal/desktop/omarchy/... ./internal/gate/routes/... ./internal/tools/commands/...
+	$(BUILD) -o dist/test/otomo ./cmd/otomo
+	CGO_ENABLED=0 go test -c -tags desktop -o dist/test/desktop ./test/desktop
+	test/desktop/within vm dist/test desktop -test.v -test.timeout=30m
+else
+	@echo 'Skipped: set OMARCHY_PATH to an Omarchy 4 tree to test on a real desktop.'
+endif
