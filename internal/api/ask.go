@@ -76,6 +76,7 @@ const (
 	StepEnded   EventType = "step_end"
 	CardOpened  EventType = "card"
 	CardClosed  EventType = "card_end"
+	Changed     EventType = "changed" // Text is a topic that panels should read again
 )
 
 // An Event is pushed by the daemon.

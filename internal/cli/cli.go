@@ -72,8 +72,10 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Ask and act", []*cobra.Command{a.askCommand(), a.undoCommand(), a.toolCommand(), a.checkCommand()}},
+		{"Notifications", a.digestCommands()},
+		{"Other agents", append(a.mcpCommands(), a.kitCommands()...)},
 		{"Look back", []*cobra.Command{a.historyCommand(), a.memoryCommand(), a.activityCommand(), a.grantsCommand()}},
-		{"Set up", []*cobra.Command{a.loginCommand(), a.logoutCommand(), a.modelsCommand(), a.configCommand(), a.doctorCommand()}},
+		{"Set up", append([]*cobra.Command{a.loginCommand(), a.logoutCommand(), a.modelsCommand(), a.configCommand(), a.doctorCommand()}, a.installCommands()...)},
 		{"The daemon, which starts by itself", []*cobra.Command{a.statusCommand(), a.stopCommand(), a.daemonCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

@@ -13,7 +13,7 @@ import (
 )
 
 // A Config is a whole, valid set of settings. It is never changed once made.
-// template.toml explains each key.
+// The template explains each key.
 type Config struct {
 	Model     string              `toml:"model"`
 	Providers map[string]Provider `toml:"providers"`
@@ -23,6 +23,10 @@ type Config struct {
 	Tools     Tools               `toml:"tools"`
 	Server    Server              `toml:"server"`
 	Log       Log                 `toml:"log"`
+	MCP       MCP                 `toml:"mcp"`
+	Panel     Panel               `toml:"panel"`
+	Digest    Digest              `toml:"digest"`
+	Kit       Kit                 `toml:"kit"`
 }
 
 // The wire formats that a provider may speak.
@@ -91,6 +95,10 @@ func Default() *Config {
 		Policy:    Policy{Ask: true, AskTimeoutS: 60},
 		Server:    Server{Port: 8765, TimeoutMS: 30_000, MaxOutputB: 256 << 10},
 		Log:       Log{Level: "info", Activity: true, ActivityMaxBytes: 1 << 20, ActivityFile: "activity.jsonl"},
+		MCP:       defaultMCP(),
+		Panel:     defaultPanel(),
+		Digest:    defaultDigest(),
+		Kit:       defaultKit(),
 	}
 	c.completeProviders()
 	return c
@@ -130,24 +138,44 @@ func (c *Config) KeyVariables() (names []string) {
 	return slices.Compact(names)
 }
 
-// validate returns the first key whose value cannot be used, and why.
-func (c *Config) validate() (key, problem string) {
-	for _, n := range []struct {
-		key              string
-		value, low, high int
-	}{
-		{"assistant.stall_timeout_s", c.Assistant.StallTimeoutS, 1, 3600},
-		{"history.keep", c.History.Keep, 1, 1_000_000},
-		{"policy.ask_timeout_s", c.Policy.AskTimeoutS, 1, 600},
-		{"server.port", c.Server.Port, 1024, 65535},
-		{"server.timeout_ms", c.Server.TimeoutMS, 100, 600_000},
-		{"server.max_output_b", c.Server.MaxOutputB, 1 << 10, 16 << 20},
-		{"log.activity_max_bytes", c.Log.ActivityMaxBytes, 64 << 10, 64 << 20},
-	} {
-		if n.value < n.low || n.value > n.high {
-			return n.key, fmt.Sprintf("must be from %d to %d, not %d", n.low, n.high, n.value)
+// A bound is the range of a number.
+type bound struct {
+	key              string
+	value, low, high int
+}
+
+func outOfBounds(bounds ...bound) (key, problem string) {
+	for _, b := range bounds {
+		if b.value < b.low || b.value > b.high {
+			return b.key, fmt.Sprintf("must be from %d to %d, not %d", b.low, b.high, b.value)
 		}
 	}
+	return "", ""
+}
+
+// validate returns the first key whose value cannot be used, and why.
+func (c *Config) validate() (key, problem string) {
+	for _, check := range []func() (string, string){c.validateNumbers, c.validateNames, c.Digest.validate, c.Kit.validate} {
+		if key, problem = check(); problem != "" {
+			break
+		}
+	}
+	return key, problem
+}
+
+func (c *Config) validateNumbers() (key, problem string) {
+	return outOfBounds(
+		bound{"assistant.stall_timeout_s", c.Assistant.StallTimeoutS, 1, 3600},
+		bound{"history.keep", c.History.Keep, 1, 1_000_000},
+		bound{"policy.ask_timeout_s", c.Policy.AskTimeoutS, 1, 600},
+		bound{"server.port", c.Server.Port, 1024, 65535},
+		bound{"server.timeout_ms", c.Server.TimeoutMS, 100, 600_000},
+		bound{"server.max_output_b", c.Server.MaxOutputB, 1 << 10, 16 << 20},
+		bound{"log.activity_max_bytes", c.Log.ActivityMaxBytes, 64 << 10, 64 << 20},
+	)
+}
+
+func (c *Config) validateNames() (key, problem string) {
 	if !slices.Contains([]string{"debug", "info", "warn", "error"}, c.Log.Level) {
 		return "log.level", fmt.Sprintf("must be debug, info, warn or error, not %q", c.Log.Level)
 	}

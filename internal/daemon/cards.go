@@ -72,6 +72,14 @@ func (cs *cards) audience(card *openCard) []*client {
 	return slices.Clone(cs.panels)
 }
 
+// changed tells the panels to read a topic again.
+func (d *daemon) changed(topic string) {
+	d.cards.mu.Lock()
+	panels := d.cards.audience(&openCard{})
+	d.cards.mu.Unlock()
+	tell(panels, api.Event{Type: api.Changed, Text: topic})
+}
+
 func tell(audience []*client, e api.Event) {
 	for _, c := range audience {
 		c.emit(e)

@@ -88,6 +88,8 @@ func Run(ctx context.Context, opts Options) (err error) {
 	d.features = []feature{
 		{methods: d.coreMethods, probes: d.coreProbes},
 		{methods: d.assistantMethods, run: func(context.Context) { d.assistant.Warm() }},
+		d.digestFeature(), d.kitFeature(), d.installFeature(), d.panelFeature(),
+		d.mcpFeature(), // last, so that it offers the others' tools
 	}
 	methods := methodTable{}
 	for _, f := range d.features {

@@ -16,6 +16,8 @@ type feature struct {
 	saved func()
 	// needed reports that it has work switched on, which keeps an idle daemon alive.
 	needed func() bool
+	// settings are its sections in the panel's Settings.
+	settings func(context.Context) []api.Section
 	// probes are its lines in `otomo doctor`.
 	probes func(api.Keys) []probe
 }

@@ -1,0 +1,6 @@
+package config
+
+// Panel holds the [panel] keys.
+type Panel struct{}
+
+func defaultPanel() Panel { return Panel{} }

@@ -1,0 +1,3 @@
+package daemon
+
+func (d *daemon) kitFeature() feature { return feature{} }

@@ -1,0 +1,1 @@
+-- Times are Unix milliseconds.
