@@ -11,6 +11,7 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/hypr"
+	"otomo/internal/desktop/notify"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/desktop/screen"
 	"otomo/internal/desktop/session"
@@ -41,9 +42,10 @@ type parts struct {
 	db       *store.DB
 	activity *activity.Log
 
-	session *session.Session
-	hypr    *hypr.Client
-	omarchy *omarchy.Omarchy
+	session  *session.Session
+	hypr     *hypr.Client
+	omarchy  *omarchy.Omarchy
+	notifier *notify.Notifier
 
 	box       *tools.Box
 	providers *model.Providers
@@ -69,6 +71,7 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 
 	runner := proc.NewRunner(func() []string { return WithoutKeys(p.session.Environ(), p.config.Current()) })
 	p.hypr, p.omarchy = hypr.New(runner.Getenv), omarchy.New(runner)
+	p.notifier = notify.New(p.session.Bus, runner)
 	catalog, guard := apps.New(runner), paths.NewGuard(p.dirs)
 
 	p.box = tools.NewBox(tools.Deps{

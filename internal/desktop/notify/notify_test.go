@@ -1,0 +1,80 @@
+package notify_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"otomo/internal/desktop/notify"
+	"otomo/internal/testenv"
+)
+
+const (
+	service = "org.freedesktop.Notifications"
+	path    = "/org/freedesktop/Notifications"
+)
+
+type shown struct {
+	app, summary, body string
+	hints              map[string]dbus.Variant
+}
+
+type server struct {
+	shown  chan shown
+	closed chan uint32
+}
+
+func (s server) Notify(app string, _ uint32, _, summary, body string, _ []string, hints map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+	s.shown <- shown{app, summary, body, hints}
+	return 7, nil
+}
+
+func (s server) CloseNotification(id uint32) *dbus.Error {
+	s.closed <- id
+	return nil
+}
+
+func TestANotificationIsPlainTextOpensThePanelAndIsWithdrawn(t *testing.T) {
+	bin := testenv.NewBin(t)
+	bin.Script("omarchy-shell", `echo "$@" >"$HOME/called"`)
+	address := bin.Bus()
+	connect := func() *dbus.Conn {
+		conn, err := dbus.Connect(address)
+		testenv.Must(t, err)
+		t.Cleanup(func() { conn.Close() })
+		return conn
+	}
+	ours, theirs := connect(), connect()
+	n := notify.New(func() (*dbus.Conn, error) { return ours, nil }, bin.Runner())
+	if _, err := n.Send(t.Context(), notify.Notification{Summary: "Nobody listens"}); err == nil {
+		t.Error("it was sent with no server")
+	}
+
+	s := server{make(chan shown, 1), make(chan uint32, 1)}
+	testenv.Must(t, theirs.Export(s, path, service))
+	_, err := theirs.RequestName(service, 0)
+	testenv.Must(t, err)
+	id, err := n.Send(t.Context(), notify.Notification{Summary: "Two\nlines", Body: `<img src="x"> & more`, Opens: "activity"})
+	testenv.Must(t, err)
+	got := <-s.shown
+	if got.app != "Otomo" || got.summary != "Two lines" || got.body != `&lt;img src="x"&gt; &amp; more` ||
+		got.hints["omarchy-exec-argv"].Value() != `["omarchy-shell","-q","otomo.assistant","open","activity"]` {
+		t.Errorf("%+v", got)
+	}
+
+	testenv.Must(t, theirs.Emit(path, service+".ActionInvoked", uint32(id), "default"))
+	var called []byte
+	for deadline := time.Now().Add(time.Minute); len(called) == 0 && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		called, _ = os.ReadFile(bin.Home + "/called")
+	}
+	if string(called) != "-q otomo.assistant open activity\n" {
+		t.Errorf("a click ran %q", called)
+	}
+
+	n.Withdraw(t.Context(), id)
+	if closed := <-s.closed; closed != 7 {
+		t.Errorf("closed %d", closed)
+	}
+}
