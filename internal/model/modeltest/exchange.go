@@ -21,6 +21,7 @@ type exchange struct {
 
 	sequence int
 	items    []string
+	blocks   int
 }
 
 func quote(s string) string {
@@ -39,8 +40,12 @@ func (x *exchange) send(event, data string) {
 
 // begin streams the thought and the text.
 func (x *exchange) begin(a Answer) {
-	if x.req.API == config.Responses {
+	switch x.req.API {
+	case config.Responses:
 		x.beginResponse(a)
+		return
+	case Messages:
+		x.beginMessage(a)
 		return
 	}
 	x.delta(`"role":"assistant","content":""`, "null")
@@ -54,9 +59,13 @@ func (x *exchange) begin(a Answer) {
 
 // finish streams the calls and the end.
 func (x *exchange) finish(a Answer) {
-	input, output := cmp.Or(a.InputTokens, len(x.req.Body)/4), len(a.Text)/4+1
-	if x.req.API == config.Responses {
+	input, output := x.inputTokens(a), len(a.Text)/4+1
+	switch x.req.API {
+	case config.Responses:
 		x.finishResponse(a, input, output)
+		return
+	case Messages:
+		x.finishMessage(a, output)
 		return
 	}
 	reason := "stop"
@@ -74,6 +83,8 @@ func (x *exchange) finish(a Answer) {
 	x.chunk(fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, input, output, input+output))
 	x.send("", "[DONE]")
 }
+
+func (x *exchange) inputTokens(a Answer) int { return cmp.Or(a.InputTokens, len(x.req.Body)/4) }
 
 func (x *exchange) callID(i int, c ToolCall) string {
 	return quote(cmp.Or(c.ID, fmt.Sprintf("call_%d_%d", x.serial, i)))
@@ -141,7 +152,11 @@ func (x *exchange) finishResponse(a Answer, input, output int) {
 	}
 	for i, c := range a.Calls {
 		id := fmt.Sprintf("fc_%d_%d", x.serial, i)
-		item := fmt.Sprintf(`{"type":"function_call","id":%q,"call_id":%s,"name":%s,"arguments":`, id, x.callID(i, c), quote(c.Name))
+		name := quote(c.Name)
+		if space, member, ok := strings.Cut(c.Name, "."); ok && x.req.foreign {
+			name = quote(member) + `,"namespace":` + quote(space)
+		}
+		item := fmt.Sprintf(`{"type":"function_call","id":%q,"call_id":%s,"name":%s,"arguments":`, id, x.callID(i, c), name)
 		x.added(item + `""}`)
 		for _, half := range halves(c.Args) {
 			x.event("function_call_arguments.delta", `"item_id":%q,"output_index":%d,"delta":%s`, id, len(x.items), quote(half))

@@ -1,6 +1,7 @@
-// Package modeltest is a scripted model for tests. It speaks Responses and Chat
-// Completions at the wire, written by hand so that it shares no mistake with
-// the client, and refuses a malformed conversation as the real services do.
+// Package modeltest is a scripted model for tests. It speaks Responses, Chat
+// Completions and Anthropic's Messages at the wire, through no SDK so that it
+// shares no mistake with the client, and refuses a malformed conversation as
+// the real services do.
 package modeltest
 
 import (
@@ -19,12 +20,16 @@ import (
 // Model is the id of the only model on offer. A request may name any other.
 const Model = "mock"
 
+// Messages names Anthropic's API, which only other programs speak.
+const Messages = "messages"
+
 // A Server answers each request for a reply with the next step of its script.
 type Server struct {
 	// URL is the base URL, which ends in /v1.
 	URL string
 
-	t testing.TB // Nil in a [Handler].
+	t      testing.TB         // Nil in a [Handler].
+	choose func(Request) Step // Only from [Serve].
 
 	mu       sync.Mutex
 	script   []Step
@@ -35,9 +40,19 @@ type Server struct {
 // Start serves the steps on loopback until the test ends. A malformed request,
 // or one that the script has no step for, fails the test.
 func Start(t testing.TB, steps ...Step) *Server {
-	s := &Server{t: t, script: steps}
+	return (&Server{t: t, script: steps}).listen()
+}
+
+// Serve is [Start] for other people's clients, whose requests come in no fixed
+// number: choose answers each. System and developer messages may stand
+// anywhere, and are added to [Request.Instructions].
+func Serve(t testing.TB, choose func(Request) Step) *Server {
+	return (&Server{t: t, choose: choose}).listen()
+}
+
+func (s *Server) listen() *Server {
 	server := httptest.NewServer(s)
-	t.Cleanup(func() {
+	s.t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
@@ -79,6 +94,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		api = config.Responses
 	case "POST /v1/chat/completions":
 		api = config.ChatCompletions
+	case "POST /v1/messages":
+		api = Messages
 	default:
 		http.NotFound(w, r)
 		return
@@ -87,7 +104,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // The client has gone.
 	}
-	req := Request{API: api, Body: body, Header: r.Header}
+	req := Request{API: api, Body: body, Header: r.Header, foreign: s.choose != nil}
 	malformed := req.decode()
 	step, serial, err := s.next(req, malformed)
 	if err != nil {
@@ -109,6 +126,8 @@ func (s *Server) next(req Request, malformed error) (Step, int, error) {
 	switch {
 	case malformed != nil:
 		return Step{}, s.served, malformed
+	case s.choose != nil:
+		return Func(s.choose), s.served, nil
 	case len(s.script) > 0:
 		step := s.script[0]
 		s.script = s.script[1:]

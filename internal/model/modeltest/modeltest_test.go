@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -76,5 +77,24 @@ func TestTheSDKReadsBothStreams(t *testing.T) {
 	testenv.Must(t, events.Err())
 	if r := last.AsResponseCompleted().Response; r.OutputText() != "One two" || r.Output[2].AsFunctionCall().Arguments != `{"x":1}` || r.Usage.InputTokens != 9 {
 		t.Errorf("the SDK read %s", last.RawJSON())
+	}
+}
+
+func TestMessagesReadLikeTheOtherAPIs(t *testing.T) {
+	s := Serve(t, func(r Request) Step { return Call("f", `{"saw":"`+r.Last().Text+`"}`) })
+	res, err := http.Post(s.URL+"/messages", "application/json", strings.NewReader(`{"model":"m","stream":true,
+"system":[{"type":"text","text":"be brief"}],"tools":[{"name":"f"}],"messages":[{"role":"user","content":"hi"},
+{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"f","input":{"x":1}}]},
+{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":[{"type":"text","text":"42"}]}]}]}`))
+	testenv.Must(t, err)
+	defer res.Body.Close()
+	stream, err := io.ReadAll(res.Body)
+	testenv.Must(t, err)
+	r := s.Requests()[0]
+	if r.Instructions != "be brief" || r.Messages[1].Calls[0] != (ToolCall{"a", "f", `{"x":1}`}) || r.Last().CallID != "a" {
+		t.Errorf("decoded %+v", r)
+	}
+	if !strings.Contains(string(stream), `42`) || !strings.Contains(string(stream), `"stop_reason":"tool_use"`) {
+		t.Errorf("streamed %s", stream)
 	}
 }

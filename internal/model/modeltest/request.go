@@ -13,20 +13,21 @@ import (
 	"otomo/internal/config"
 )
 
-// A Request is what a client sent. Its decoded part reads the same for both
-// APIs, except that Chat Completions has a tool's images in a user's message.
+// A Request is what a client sent. Its decoded part reads the same for every
+// API, except that Chat Completions has a tool's images in a user's message.
 type Request struct {
-	// API is config.Responses or config.ChatCompletions.
+	// API is config.Responses, config.ChatCompletions or [Messages].
 	API    string
 	Body   []byte
 	Header http.Header
 
 	Model, Instructions string
-	// Tools holds the names of the tools on offer.
+	// Tools holds the names of the tools on offer, as NAMESPACE.NAME for one
+	// in a Responses namespace.
 	Tools    []string
 	Messages []Message
 
-	wantsReasoning bool
+	wantsReasoning, foreign bool
 }
 
 // A Message is one entry of a request's conversation.
@@ -53,9 +54,10 @@ type function struct {
 	Name, Arguments string
 }
 
-// An entry is a Chat Completions message or a Responses item.
+// An entry is a message, or a Responses item.
 type entry struct {
 	Type, Role, Name, Arguments string
+	Namespace, Input            string
 	Content, Output             content
 	CallID                      string `json:"call_id"`
 	Encrypted                   string `json:"encrypted_content"`
@@ -70,6 +72,7 @@ type entry struct {
 type content struct {
 	text   string
 	images []string
+	blocks []block
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {
@@ -77,8 +80,9 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &c.text)
 	}
 	var parts []struct {
-		Type, Text string
-		Image      any `json:"image_url"`
+		block
+		Text  string
+		Image any `json:"image_url"`
 	}
 	if err := json.Unmarshal(data, &parts); err != nil {
 		return err
@@ -88,6 +92,11 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		case "text", "input_text", "output_text":
 			c.text += part.Text
 			continue
+		case "thinking", "tool_use", "tool_result":
+			c.blocks = append(c.blocks, part.block)
+			continue
+		case "image":
+			part.Image = "data:" + part.Source.MediaType + ";base64," + part.Source.Data
 		case "image_url":
 			holder, _ := part.Image.(map[string]any)
 			part.Image = holder["url"]
@@ -105,31 +114,48 @@ func (c *content) UnmarshalJSON(data []byte) error {
 func (r *Request) decode() error {
 	var body struct {
 		Model, Instructions string
+		System              content
 		Stream              bool
 		Include             []string
 		Messages, Input     []entry
 		Tools               []struct {
-			Name     string
-			Function function
+			Type, Name string
+			Function   function
+			Tools      []function
 		}
 	}
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
-	r.Model, r.Instructions = body.Model, body.Instructions
+	r.Model, r.Instructions = body.Model, body.Instructions+body.System.text
 	r.wantsReasoning = slices.Contains(body.Include, "reasoning.encrypted_content")
 	for _, tool := range body.Tools {
 		name := cmp.Or(tool.Name, tool.Function.Name)
+		if name == "" && r.foreign {
+			name = tool.Type // One that the service runs, such as web_search.
+		}
 		if !validName(name) || slices.Contains(r.Tools, name) {
 			return fmt.Errorf("the tool name %q is invalid or given twice", name)
 		}
-		r.Tools = append(r.Tools, name)
+		if tool.Type != "namespace" {
+			r.Tools = append(r.Tools, name)
+		}
+		for _, member := range tool.Tools {
+			r.Tools = append(r.Tools, name+"."+member.Name)
+		}
 	}
 	add, entries := r.addMessage, body.Messages
-	if r.API == config.Responses {
+	switch r.API {
+	case config.Responses:
 		add, entries = r.addItem, body.Input
+	case Messages:
+		add = r.addBlocks
 	}
 	for _, e := range entries {
+		if r.foreign && (e.Role == "system" || e.Role == "developer") {
+			r.Instructions += "\n" + e.Content.text
+			continue
+		}
 		if err := add(e); err != nil {
 			return err
 		}
@@ -176,13 +202,16 @@ func (r *Request) addItem(e entry) error {
 			break
 		}
 		r.Messages = append(r.Messages, Message{Role: e.Role, Text: e.Content.text, Images: e.Content.images})
-	case "function_call":
+	case "function_call", "custom_tool_call":
 		if r.Last().Role != "assistant" {
 			r.Messages = append(r.Messages, Message{Role: "assistant"})
 		}
 		last := &r.Messages[len(r.Messages)-1]
-		last.Calls = append(last.Calls, ToolCall{ID: e.CallID, Name: e.Name, Args: e.Arguments})
-	case "function_call_output":
+		if e.Namespace != "" {
+			e.Name = e.Namespace + "." + e.Name
+		}
+		last.Calls = append(last.Calls, ToolCall{ID: e.CallID, Name: e.Name, Args: e.Arguments + e.Input})
+	case "function_call_output", "custom_tool_call_output":
 		r.Messages = append(r.Messages, Message{Role: "tool", Text: e.Output.text, Images: e.Output.images, CallID: e.CallID})
 	default:
 		return fmt.Errorf("unknown item type %q", e.Type)
