@@ -1,3 +1,132 @@
 package daemon
 
-func (d *daemon) installFeature() feature { return feature{} }
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"otomo/internal/api"
+	"otomo/internal/desktop/hotkeys"
+	"otomo/internal/desktop/onpath"
+	"otomo/internal/sys/ledger"
+)
+
+func (d *daemon) installFeature() feature {
+	return feature{
+		methods: func(t methodTable) {
+			handle(t, api.GetInstalled, func(ctx context.Context, _ *client, _ api.None) (api.Installed, error) {
+				return d.installed(ctx), nil
+			})
+			handle(t, api.Install, d.install)
+		},
+		settings: d.installSettings,
+		probes: func(api.Keys) []probe {
+			return []probe{
+				{"hotkeys", api.Missing, "`otomo install hotkeys` adds them, and with --force takes their chords over", d.probeHotkeys},
+				{"command", api.Missing, "`otomo install path`, or the button in the panel's Settings", func(context.Context) (string, error) {
+					if path := d.commandPath(); path != "" {
+						return path, nil
+					}
+					return "", errors.New("this otomo is not on your PATH")
+				}},
+			}
+		},
+	}
+}
+
+func (d *daemon) hotkeys() *hotkeys.Hotkeys {
+	return hotkeys.New(ledger.New(d.dirs.Data), d.dirs.Home, d.box.Runner.Getenv)
+}
+
+func (d *daemon) commandPath() string { return onpath.Find(d.dirs.Home, d.box.Runner.Getenv("PATH")) }
+
+func (d *daemon) installed(ctx context.Context) api.Installed {
+	state := api.Installed{Hotkeys: []hotkeys.Key{}, Command: d.commandPath()}
+	if keys, err := d.hotkeys().Keys(ctx); err != nil {
+		state.HotkeysProblem = err.Error()
+	} else {
+		state.Hotkeys = keys
+	}
+	state.HotkeysInstalled = slices.ContainsFunc(state.Hotkeys, isInPlace)
+	return state
+}
+
+func (d *daemon) install(ctx context.Context, _ *client, request api.InstallRequest) (result api.InstallResult, err error) {
+	opts := ledger.Options{Remove: request.Remove, Force: request.Force}
+	var plan *ledger.Plan
+	apply := (*ledger.Plan).Apply
+	switch request.What {
+	case hotkeys.Name:
+		plan, result.Hotkeys, err = d.hotkeys().Plan(ctx, opts)
+		apply = func(plan *ledger.Plan) error { return d.hotkeys().Apply(ctx, plan) }
+	case onpath.Name:
+		plan, err = onpath.Plan(ledger.New(d.dirs.Data), d.dirs.Home, d.box.Runner.Getenv("PATH"), opts)
+	default:
+		err = fmt.Errorf("cannot install %q here; choose %s or %s", request.What, hotkeys.Name, onpath.Name)
+	}
+	if err != nil {
+		return result, err
+	}
+	// A button that changed nothing must say why.
+	if i := slices.IndexFunc(plan.Changes, func(c ledger.Change) bool { return c.Reason != "" }); i >= 0 {
+		return result, fmt.Errorf("%s was left alone: %s", plan.Changes[i].Path, plan.Changes[i].Reason)
+	}
+	defer d.changed(api.InstallTopic)
+	result.Changes, result.Applied = plan.Changes, true
+	return result, apply(plan)
+}
+
+func describeKeys(keys []hotkeys.Key, matches func(hotkeys.Key) bool) string {
+	var lines []string
+	for _, key := range keys {
+		if matches(key) {
+			lines = append(lines, key.String())
+		}
+	}
+	return strings.Join(lines, "; ")
+}
+
+func isFree(k hotkeys.Key) bool    { return k.State == hotkeys.Free }
+func collides(k hotkeys.Key) bool  { return k.TakenBy != "" }
+func isInPlace(k hotkeys.Key) bool { return k.State == hotkeys.Bound || k.State == hotkeys.Custom }
+
+func (d *daemon) installSettings(ctx context.Context) []api.Section {
+	state := d.installed(ctx)
+	var rows []api.Row
+	add := func(label, help, button, confirm string, request api.InstallRequest) {
+		if help != "" {
+			rows = append(rows, api.Row{Label: label, Help: help, Button: button, Confirm: confirm, Method: string(api.Install), Params: request})
+		}
+	}
+	add("Hotkeys", describeKeys(state.Hotkeys, isInPlace), "Remove", "", api.InstallRequest{What: hotkeys.Name, Remove: true})
+	add("Add hotkeys", describeKeys(state.Hotkeys, isFree), "Install", "", api.InstallRequest{What: hotkeys.Name})
+	add("Chords in use", describeKeys(state.Hotkeys, collides), "Take over",
+		"Give every Otomo hotkey its default chord, in place of what has it now?", api.InstallRequest{What: hotkeys.Name, Force: true})
+	switch state.Command {
+	case "":
+		add("Terminal command", "Link otomo into ~/.local/bin", "Install", "", api.InstallRequest{What: onpath.Name})
+	case onpath.Dir(d.dirs.Home) + "/otomo":
+		add("Terminal command", "otomo is in ~/.local/bin", "Remove", "", api.InstallRequest{What: onpath.Name, Remove: true})
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return []api.Section{{Title: "Hotkeys and terminal", Rows: rows}}
+}
+
+func (d *daemon) probeHotkeys(ctx context.Context) (string, error) {
+	state := d.installed(ctx)
+	if !state.HotkeysInstalled {
+		return "", errors.New(cmp.Or(state.HotkeysProblem, "not installed"))
+	}
+	if clashes := describeKeys(state.Hotkeys, collides); clashes != "" {
+		return "", errors.New(clashes)
+	}
+	if missing := describeKeys(state.Hotkeys, isFree); missing != "" {
+		return "", errors.New("not yet added: " + missing)
+	}
+	return describeKeys(state.Hotkeys, isInPlace), nil
+}

@@ -48,6 +48,9 @@ type State struct {
 	Unsaved []string
 	// Deaf makes every dispatch answer "ok" and do nothing.
 	Deaf bool
+	// Binds and ConfigErrors are the loaded config's. A test sets them on "reload".
+	Binds        []hypr.Bind
+	ConfigErrors []string
 	// Dispatched holds the Lua of every dispatch.
 	Dispatched []string
 
@@ -187,6 +190,8 @@ func (s *Server) answer(conn net.Conn) {
 	case "dispatch":
 		reply = s.state.dispatch(lua)
 		s.announce()
+	case "reload":
+		reply = "ok"
 	case "repl":
 		reply = s.state.slot(lua)
 	default:
@@ -207,6 +212,10 @@ func (s *State) query(request string) any {
 		return s.Windows
 	case "j/workspaces":
 		return s.workspaces()
+	case "j/binds":
+		return s.Binds
+	case "j/configerrors":
+		return append([]string{""}, s.ConfigErrors...)
 	case "j/locked":
 		return map[string]bool{"locked": s.Locked}
 	case "j/layers":
