@@ -14,13 +14,19 @@ import (
 	"otomo/internal/sys/text"
 )
 
-//go:embed synonyms.txt
-var synonymTable string
+var (
+	// Synonyms serve every command, future ones too. Keywords sharpen the common ones.
+	//go:embed synonyms.txt
+	synonymTable string
+	//go:embed keywords.txt
+	keywordTable string
+)
 
 // How much a word counts by where it stands, and by how it was reached.
 const (
-	inRoute, inSummary, inUsage    = 3.0, 1.5, 0.8
-	bySynonym, byPrefix, byTypo    = 0.9, 0.6, 0.8
+	inRoute, inKeywords            = 3.0, 2.5
+	inSummary, inUsage             = 1.5, 0.8
+	bySynonym, byPrefix, byTypo    = 0.7, 0.6, 0.8
 	maxQueryWords, maxQueryLetters = 24, 400
 )
 
@@ -41,6 +47,11 @@ func newIndex(commands []*Command) *index {
 		}
 		return stems[word]
 	}
+	keywords := map[string]string{}
+	for line := range strings.Lines(keywordTable) {
+		name, words, _ := strings.Cut(line, ":")
+		keywords["omarchy-"+name] = words
+	}
 	for i, c := range commands {
 		add := func(weight float64, texts ...string) {
 			for _, word := range terms(strings.Join(texts, " ")) {
@@ -52,6 +63,7 @@ func newIndex(commands []*Command) *index {
 			}
 		}
 		add(inRoute, c.Routes...)
+		add(inKeywords, keywords[c.Binary])
 		add(inSummary, c.Summary)
 		add(inUsage, c.Args)
 		add(inUsage/2, c.Examples...)
@@ -87,7 +99,7 @@ func terms(s string) []string { return slices.DeleteFunc(split(s), isFiller) }
 
 func isFiller(word string) bool {
 	switch word {
-	case "omarchy", "please", "make", "want", "need", "get", "let", "put", "turn", "go", "give", "tell", "much", "bit", "could", "would", "use", "m":
+	case "omarchy", "please", "make", "want", "need", "get", "let", "put", "turn", "go", "give", "tell", "much", "bit", "could", "would", "use", "m", "show", "thing":
 		return true
 	}
 	return english.IsStopWord(word)
@@ -112,8 +124,8 @@ func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
 		case strings.HasPrefix(c.Route, typed):
 			scores[i] = 2*scores[i] + 1
 			fallthrough
-		default: // of two matches, the shorter route is the more general
-			scores[i] /= 1 + 0.08*float64(strings.Count(c.Route, " "))
+		default:
+			scores[i] *= prior(c)
 		}
 		if scores[i] > 0 {
 			found = append(found, i)
@@ -125,6 +137,22 @@ func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
 		best = append(best, r.Commands[i])
 	}
 	return best
+}
+
+// prior is how likely a command is to be wanted, whatever the query. A short
+// route is a general one, and some exist mainly for other scripts to call.
+func prior(c *Command) float64 {
+	p := 1 / (1 + 0.08*float64(strings.Count(c.Route, " ")))
+	switch c.Group {
+	case "hw", "dev", "debug", "show", "cmd", "plymouth", "refresh", "remove", "restart":
+		p *= 0.7
+	case "toggle", "system", "audio", "brightness", "capture", "theme":
+		p *= 1.15
+	}
+	if strings.HasSuffix(c.Route, " init") || strings.HasSuffix(c.Route, " present") {
+		p *= 0.7
+	}
+	return p
 }
 
 // score credits each command with the best reading of each word of a query.
@@ -142,8 +170,8 @@ func (x *index) score(words []string, commands int) []float64 {
 	}
 	for at, word := range words {
 		clear(best)
-		if at > 0 {
-			credit(stem(words[at-1]+word), 1) // "night light", "shut down"
+		for _, earlier := range words[max(0, at-2):at] {
+			credit(stem(earlier+word), 1) // "night light", "shut it down"
 		}
 		if !isFiller(word) {
 			x.read(word, credit)

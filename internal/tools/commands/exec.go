@@ -11,12 +11,14 @@ import (
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
 	"otomo/internal/sys/proc"
-	"otomo/internal/sys/text"
 	"otomo/internal/tools"
 )
 
 // launchGrace is how long a detached command is watched for a failure.
 const launchGrace = 400 * time.Millisecond
+
+// lastWords is how many bytes are kept of what a failed launcher said.
+const lastWords = 500
 
 // An execution is the reply of a tool that ran a command.
 type execution struct {
@@ -129,7 +131,7 @@ func (cs *Commands) detach(ctx context.Context, k *call, e *execution) error {
 		said, _ := os.ReadFile(complaints) // the status alone will do
 		// The browser's launcher exits with 0 even after systemd-run has failed.
 		if code != 0 || bytes.Contains(said, []byte("Failed to start")) || bytes.Contains(said, []byte("Failed to connect to user")) {
-			e.ExitCode, e.Detached, e.Stderr = &code, false, text.Cut(string(said), 1000)
+			e.ExitCode, e.Detached, e.Stderr = &code, false, string(said[max(0, len(said)-lastWords):])
 			e.Error = k.command.Route + " failed at once"
 		}
 	case <-time.After(launchGrace):
