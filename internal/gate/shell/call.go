@@ -118,7 +118,7 @@ func (c *call) asksVersion() bool {
 }
 
 func (c *call) record() {
-	cmd := Command{Argv: make([]string, len(c.args)), Dir: c.dir}
+	cmd := Command{Argv: make([]string, len(c.args)), Dir: c.dir, Piped: c.input.piped}
 	for i, arg := range c.args {
 		cmd.Argv[i] = arg.String()
 		cmd.Dynamic = cmd.Dynamic || !arg.known()

@@ -26,6 +26,7 @@ type Command struct {
 	Argv    []string // an unknown word is kept as its source text
 	Dir     string   // empty when unknown
 	Dynamic bool     // some word is known only when the line runs
+	Piped   bool     // its input comes from a pipe
 }
 
 // Verdict is what [Analyse] learned. Paths are absolute and clean, with
