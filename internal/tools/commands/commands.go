@@ -43,13 +43,13 @@ func Register(box *tools.Box, o *omarchy.Omarchy) *Commands {
 		"Find Omarchy commands for omarchy_run by everyday words: night light, font, battery, install, lock."), cs.planSearch)
 	tools.Add(box, core("run", tools.Destructive|tools.OpenWorld,
 		"Run an Omarchy command, without a shell. A reminder is `omarchy reminder MINUTES TEXT`."), cs.planRun)
-	tools.Add(box, core("theme", tools.Idempotent,
+	tools.Add(box, core("theme", 0,
 		"Show, list or set the desktop theme. list says which are light."), cs.planTheme)
 	tools.Add(box, core("audio", 0,
 		"Set or read the volume, mute the speakers or microphone, or switch output."), cs.planAudio)
 	tools.Add(box, core("media", 0,
 		"Say what is playing (status), or control the player."), cs.planMedia)
-	tools.Add(box, core("launch", tools.OpenWorld,
+	tools.Add(box, core("launch", tools.Destructive|tools.OpenWorld,
 		"Open a site in the browser or as a web app, a file in the editor, a terminal or the file manager."), cs.planLaunch)
 
 	tools.Add(box, desktop("shell_targets", reads,

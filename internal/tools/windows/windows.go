@@ -55,7 +55,7 @@ func Register(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog) {
 		Name:        "launch_app",
 		Description: "Open an app; returns its window.",
 		Family:      tools.Core,
-		Hints:       tools.OpenWorld,
+		Hints:       tools.Destructive | tools.OpenWorld,
 	}, d.planLaunch)
 	tools.Add(box, tools.Tool{
 		Name:        "workspace",
