@@ -102,6 +102,8 @@ type Caller struct {
 	Name string
 	// Outside marks another program's agent, such as an MCP client.
 	Outside bool
+	// ReadOnly refuses every action that does more than read.
+	ReadOnly bool
 	// Picked marks an action that the user chose themselves, which is its own approval.
 	Picked bool
 	// Conversation may be empty. Turn is the unit of undo.

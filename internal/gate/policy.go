@@ -43,6 +43,9 @@ func (g *Gate) raise(c *Caller, a Action) Action {
 	if a.Remembers && exposed {
 		ask("this may come from outside text, and it would shape later answers", nil)
 	}
+	if c.ReadOnly && a.Effect != Read {
+		a.Forbidden = "the user has made this client read-only, and this does more than read; do not try another way"
+	}
 	return a
 }
 
