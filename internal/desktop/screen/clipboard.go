@@ -100,3 +100,13 @@ func (s *Screen) Copy(ctx context.Context, mime string, data []byte) error {
 	_, err := s.runner.Output(ctx, cmd)
 	return err
 }
+
+// CopySecret puts text on the clipboard with a password manager's mark, which
+// keeps it out of clipboard histories and from [Screen.Paste].
+func (s *Screen) CopySecret(ctx context.Context, secret string) error {
+	_, err := s.runner.Output(ctx, proc.Cmd{Argv: []string{"wl-copy", "--type=" + PlainText, "--sensitive"}, Stdin: []byte(secret), Timeout: clipTimeout})
+	if err != nil {
+		return fmt.Errorf("cannot copy a secret, which takes wl-clipboard 2.3 or newer: %w", err)
+	}
+	return nil
+}
