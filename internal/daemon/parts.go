@@ -48,6 +48,7 @@ type parts struct {
 	notifier *notify.Notifier
 
 	box       *tools.Box
+	commands  *commands.Commands
 	providers *model.Providers
 	history   *history.Store
 	memory    *memory.Store
@@ -82,12 +83,12 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 		Runner:  runner,
 		Keys:    p.providers.Keys,
 	})
-	routes := commands.Register(p.box, p.omarchy)
-	routes.Monitors = p.monitorNames
+	p.commands = commands.Register(p.box, p.omarchy)
+	p.commands.Monitors = p.monitorNames
 	windows.Register(p.box, p.hypr, catalog)
 	capture.Register(p.box, p.hypr, screen.New(runner))
 	files.Register(p.box)
-	runshell.Register(p.box, routes.Judge)
+	runshell.Register(p.box, p.commands.Judge)
 	facts.Register(p.box, p.memory)
 
 	p.suggester = &assistant.Suggester{Omarchy: p.omarchy, Apps: catalog}

@@ -30,6 +30,7 @@ func newOtomo(b *testing.B) *product.Otomo {
 	bin.Bus()
 	o := product.New(b, binary(b), bin.Env)
 	useInstantModel(b, o)
+	o.ServeMCP()
 	return o
 }
 

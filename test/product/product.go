@@ -16,6 +16,7 @@ import (
 	"github.com/creack/pty"
 
 	"otomo/internal/api"
+	"otomo/internal/mcp"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/xdg"
 	"otomo/internal/testenv"
@@ -33,13 +34,17 @@ type Otomo struct {
 	Dirs xdg.Dirs
 
 	t testing.TB
+	// preamble opens every config.toml.
+	preamble string
 }
 
-// New returns an Otomo whose daemon is stopped when the test ends.
+// New returns an Otomo whose daemon is stopped when the test ends. Its MCP server
+// is stopped, so that no test takes the real port; see [Otomo.ServeMCP].
 func New(t testing.TB, binary string, env []string) *Otomo {
 	dirs, err := xdg.Find(proc.NewRunner(func() []string { return env }).Getenv)
 	testenv.Must(t, err)
 	testenv.Must(t, dirs.Create())
+	testenv.Must(t, os.WriteFile(mcp.StoppedFile(dirs), nil, 0o600))
 	o := &Otomo{Binary: binary, Env: env, Dir: dirs.Home, Dirs: dirs, t: t}
 	t.Cleanup(func() { o.OK("stop") })
 	return o
@@ -48,7 +53,7 @@ func New(t testing.TB, binary string, env []string) *Otomo {
 // Configure replaces config.toml.
 func (o *Otomo) Configure(source string) {
 	o.t.Helper()
-	testenv.Must(o.t, os.WriteFile(o.Dirs.ConfigFile(), []byte(source+"\n"), 0o600))
+	testenv.Must(o.t, os.WriteFile(o.Dirs.ConfigFile(), []byte(o.preamble+source+"\n"), 0o600))
 }
 
 // UseModel replaces config.toml with one that answers through url, plus dotted keys.
