@@ -27,11 +27,15 @@ const (
 // File returns what the linters find in the file at the absolute path, ready
 // for a model to read, or "".
 func File(ctx context.Context, runner *proc.Runner, path string) string {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return check(ctx, runner, path)
+}
+
+func check(ctx context.Context, runner *proc.Runner, path string) string {
 	if info, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() || info.Size() > maxFile {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	f := file{runner: runner, path: filepath.Clean(path)}
 	var findings []string
 	switch strings.ToLower(filepath.Ext(path)) {
