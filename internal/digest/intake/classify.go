@@ -10,27 +10,92 @@ import (
 
 // Classify returns what a notification is. It depends on nothing but n.
 func Classify(n Notification) Item {
-	source := strings.ToLower(cmp.Or(n.App, n.Hints["desktop-entry"], Unknown))
-	return Describe(Item{ID: cmp.Or(n.Replaces, n.ID), Time: n.Time, Source: source, Title: n.Summary, Body: n.Body,
-		Protected: Protected(source), Noise: source == "otomo"})
+	n.Summary, n.Body = text.Cut(n.Summary, maxText), text.Cut(n.Body, maxText)
+	e := unwrap(n)
+	it := Item{
+		ID: cmp.Or(n.Replaces, n.ID), Time: n.Time,
+		Source: e.source, Name: e.name, Untold: e.is("untold"), Protected: e.is("protected"), Kind: kindOf(e, n.Hints["category"]),
+		Title: e.title, Body: plain(e.body), Open: e.open,
+	}
+	it.eraseSecrets()
+	switch it.Kind {
+	case Chat:
+		readChat(&it, strings.HasPrefix(e.body, "<b>") && strings.Contains(e.body, "</b>\n"))
+	case Mail:
+		readMail(&it)
+	}
+	if it.Kind == Chat || it.Kind == Mail {
+		it.ID = n.ID
+	}
+	switch n.Hints["urgency"] {
+	case "0", "low":
+		it.Urgency = Low
+	case "2", "critical":
+		// Browsers mark as critical whatever a page wants kept on the screen.
+		if !e.remote && !it.Untold && it.Kind != Chat && it.Kind != Mail {
+			it.Urgency = Critical
+		}
+	}
+	if strings.HasSuffix(n.Hints["category"], ".error") {
+		it.Intent = Failure
+	}
+	r := it.understand()
+	it.Noise = isNoise(it, e, n.Hints, r)
+	return it
 }
 
 // Describe completes evidence whose source is known: it cleans and cuts the
 // text, erases secrets, adds entities, and fills in Name, Intent and Urgency
 // where they are empty.
 func Describe(it Item) Item {
-	title, body := text.Line(it.Title, MaxTitle), text.Line(it.Body, MaxBody)
-	it.Title, it.Body = redact.Secrets(title), redact.Secrets(body)
-	it.Secret = it.Title != title || it.Body != body
-	it.Name, it.Intent, it.Urgency = cmp.Or(it.Name, Name(it.Source)), cmp.Or(it.Intent, Update), cmp.Or(it.Urgency, Normal)
+	it.Name = cmp.Or(it.Name, Name(it.Source))
+	it.Title, it.Body = oneLine(text.Cut(it.Title, maxText)), visible(text.Cut(it.Body, maxText))
+	it.eraseSecrets()
+	it.understand()
 	return it
 }
 
-// Source returns the source that a user means by an app's name, its id or a host.
-func Source(name string) string { return strings.ToLower(name) }
+func kindOf(e envelope, category string) Kind {
+	class, _, _ := strings.Cut(category, ".")
+	id := strings.ToLower(e.source)
+	switch {
+	case e.kind() != "":
+		return e.kind()
+	case category == "im" || category == "im.received":
+		return Chat
+	case class == "email":
+		return Mail
+	case strings.Contains(category, "music") || class == "mpd":
+		return Media
+	case e.remote || e.is("untold"):
+		return ""
+	case strings.Contains(id, "calendar") || strings.Contains(id, "alarm-notify") || strings.Contains(id, "korganizer"):
+		return Calendar
+	}
+	return System
+}
 
-// Name returns what to call a source.
-func Name(source string) string { return source }
+// eraseSecrets comes before the text is taken apart or cut, which could hide what a secret is.
+func (it *Item) eraseSecrets() {
+	title, body := redact.Message(it.Title, it.Body)
+	if it.Kind == Chat && title != it.Title {
+		title, _ = redact.Message(it.Title, "") // it names the sender, who may be a number
+	}
+	it.Secret = it.Secret || title != it.Title || body != it.Body
+	it.Title, it.Body = title, body
+}
 
-// Protected reports whether a source is a private messenger, a password manager or an authenticator.
-func Protected(source string) bool { return source == "signal" || source == "whatsapp" }
+// understand cuts the text to size, and fills in what follows from it.
+func (it *Item) understand() reading {
+	it.Title, it.Body = text.Line(it.Title, MaxTitle), text.Cut(strings.TrimSpace(it.Body), MaxBody)
+	it.Conversation, it.Sender = text.Line(it.Conversation, MaxName), text.Line(it.Sender, MaxName)
+	said := it.Title + "\n" + it.Body
+	if it.Conversation != "" {
+		said = it.Body // the title only names the chat
+	}
+	r := read(said)
+	it.Intent, it.Urgency = cmp.Or(it.Intent, r.intent(it.Kind)), cmp.Or(it.Urgency, Normal)
+	it.Suspect = it.Suspect || r.suspect(it.Kind)
+	it.Entities = r.entities(*it)
+	return r
+}

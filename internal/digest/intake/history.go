@@ -98,5 +98,3 @@ func (r row) notification() Notification {
 	n.ID = fmt.Sprintf("h%d.%x", n.Time.UnixMilli(), sum.Sum32())
 	return n
 }
-
-const originHint = "x-kde-origin-name"

@@ -53,6 +53,8 @@ type Item struct {
 	Sender       string `json:"sender,omitempty"`
 	Title        string `json:"title,omitempty"`
 	Body         string `json:"body,omitempty"`
+	// Others is how many more mails arrived with this one, and were not shown.
+	Others int `json:"others,omitempty"`
 
 	Entities []Entity `json:"entities,omitempty"`
 	Intent   Intent   `json:"intent,omitempty"`

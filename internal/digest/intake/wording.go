@@ -1,0 +1,122 @@
+package intake
+
+import (
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"otomo/internal/sys/phrase"
+)
+
+//go:embed wording.txt
+var wordingSource string
+
+var (
+	wording = sync.OnceValue(func() *phrase.List { return phrase.Parse(wordingSource) })
+	handle  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s(])@[\pL\d]`) })
+	percent = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\d ?%|\b\d+ ?(?:of|/|von|de|sur|из) ?\d+\b`)
+	})
+)
+
+// A reading is a text with the phrases of wording.txt found in it.
+type reading struct {
+	text    string
+	words   []phrase.Word
+	matches []phrase.Match
+	links   [][]int
+}
+
+func read(s string) reading {
+	r := reading{text: s, words: phrase.Split(s), links: phrase.Links(s)}
+	r.matches = wording().Find(r.words)
+	return r
+}
+
+func (r reading) has(tags ...string) bool {
+	return slices.ContainsFunc(r.matches, func(m phrase.Match) bool { return slices.Contains(tags, m.Tag) })
+}
+
+func (r reading) intent(kind Kind) Intent {
+	asks := r.has("request") || kind == Chat && r.asksQuestion()
+	switch {
+	case kind == Media:
+		return Update
+	case kind == Calendar:
+		return Meeting
+	case kind == Agent && (asks || r.has("waiting", "review")):
+		return Request
+	case r.has("resolved") && !asks:
+		return Completion
+	case r.has("failure") && (kind != Chat || !asks):
+		return Failure
+	case r.has("review"):
+		return Review
+	case r.has("deadline"):
+		return Deadline
+	case r.has("assignment"):
+		return Assignment
+	case r.has("mention") || kind != System && strings.Contains(r.text, "@") && handle().MatchString(r.text):
+		return Mention
+	case asks:
+		return Request
+	case r.has("meeting"):
+		return Meeting
+	case r.has("completion"):
+		return Completion
+	}
+	return Update
+}
+
+// asksQuestion looks for a question mark outside links.
+func (r reading) asksQuestion() bool {
+	start := 0
+	for _, at := range append(slices.Clip(r.links), []int{len(r.text), len(r.text)}) {
+		if strings.ContainsAny(r.text[start:at[0]], "?？؟") {
+			return true
+		}
+		start = at[1]
+	}
+	return false
+}
+
+// suspect looks for what phishing is made of: pressure, something to hand over, and a link.
+func (r reading) suspect(kind Kind) bool {
+	if kind == System || kind == Agent {
+		return r.has("steering")
+	}
+	pressed, linked := r.has("pressure"), len(r.links) > 0
+	return r.has("steering") || r.has("bait") && (pressed || linked || kind != Chat && kind != Work) || pressed && linked && r.has("lure")
+}
+
+// isNoise reports whether an item is never worth a line. When in doubt, it is not.
+func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
+	has := func(hint string) bool { return hints[hint] != "" && hints[hint] != "false" && hints[hint] != "0" }
+	gauge := hints["value"] != "" || has("x-canonical-private-synchronous") || has("synchronous") || hints["category"] == "transfer"
+	switch {
+	case it.Source == ownSource || it.Kind == Media || it.Title == "" && it.Body == "":
+		return true
+	case it.Kind == Chat || it.Kind == Calendar || it.Kind == Agent || it.Kind == Vault || it.Secret || it.Urgency == Critical:
+		return false
+	case it.Kind == Social:
+		return !r.has("mention", "unread", "account") && (r.has("reaction") || it.Intent != Mention)
+	case it.Kind == Mail || it.Kind == Work:
+		return r.has("advert") && it.Intent == Update
+	case it.Kind != System && r.has("advert", "reaction"):
+		return true
+	case it.Intent == Failure || it.Title == "Reminder":
+		return false
+	case it.Source == "omarchy" || e.is("chromium"):
+		// These mostly confirm what the user has just done.
+		return read(it.Title).has("feedback") || it.Intent == Update && !r.has("notable", "unread")
+	case gauge:
+		return it.Intent != Completion && !r.has("notable") || r.has("progress") && it.Intent != Completion
+	case has("transient"):
+		return it.Intent == Update || it.Intent == Completion
+	case it.Kind == System && it.Intent == Update:
+		return r.has("progress") && percent().MatchString(r.text) || len(r.words) <= 8 && read(it.Title).has("feedback") && !r.has("notable")
+	}
+	return false
+}

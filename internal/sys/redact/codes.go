@@ -1,0 +1,201 @@
+package redact
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// How many words may stand between a code and what announces it. Scripts without
+// spaces count each character as a word.
+const (
+	otpReach  = 40
+	codeReach = 12
+)
+
+// A candidate is a run of words that has the shape of a code.
+type candidate struct {
+	from, to int
+	// digits is how many it has, if it has nothing else.
+	digits int
+	// doubtful ones are more often something else: a year, a ticket, a word in capitals.
+	doubtful bool
+}
+
+// findCodes finds one-time codes and PINs.
+func (m *message) findCodes() {
+	var inTitle, unannounced []span
+	codes := map[string]bool{}
+	before := len(m.secrets)
+	for i := 0; i < len(m.words); i++ {
+		c, ok := m.candidateAt(i)
+		if !ok {
+			continue
+		}
+		i = c.to - 1
+		switch at := (span{m.words[c.from].Start, m.words[i].End}); {
+		case m.explained(c) || !m.announced(c):
+			unannounced = append(unannounced, at)
+		case at.start == 0 && at.end == m.body-1:
+			inTitle, unannounced = append(inTitle, at), append(unannounced, at)
+		default:
+			m.secrets, codes[m.text[at.start:at.end]] = append(m.secrets, at), true
+		}
+	}
+	for _, at := range unannounced {
+		if codes[m.text[at.start:at.end]] { // a code that is said twice
+			m.secrets = append(m.secrets, at)
+		}
+	}
+	// A title that is only a number is the sender, if the code came in the body.
+	if len(m.secrets) == before {
+		m.secrets = append(m.secrets, inTitle...)
+	}
+}
+
+func (m *message) candidateAt(i int) (candidate, bool) {
+	if m.inLink[i] || m.tags[i] != "" {
+		return candidate{}, false
+	}
+	c := candidate{from: i, to: i + 1}
+	x := mixOf(m.raw(i))
+	if m.words[i].IsNumber() {
+		// Groups such as 583 204 are one number.
+		for c.digits = x.digits; c.to < len(m.words) && m.words[c.to].IsNumber(); c.to++ {
+			size, gap := len(m.words[c.to].Text), m.gap(c.to)
+			if gap != "-" && (size > 4 || x.digits > 4 || gap != " " && gap != "\u00a0" && gap != "\u202f" && gap != " - ") {
+				break
+			}
+			if gap != "-" && size != x.digits && size+x.digits < 6 {
+				break
+			}
+			c.digits += size
+		}
+		year := c.digits == 4 && (strings.HasPrefix(m.words[i].Text, "19") || strings.HasPrefix(m.words[i].Text, "20"))
+		date := c.to-i == 3 && c.digits == 8 && (x.digits == 4 || len(m.words[i+2].Text) == 4)
+		c.doubtful = year || c.digits > 8
+		if c.to == len(m.words) || m.gap(c.to) != "-" {
+			// What cannot be a code is still passed over whole.
+			if date || c.digits < 4 || c.digits > 12 {
+				c.digits = -1
+			}
+			return c, true
+		}
+		c.digits = 0
+	}
+	for c.to < len(m.words) && m.gap(c.to) == "-" {
+		c.to++
+	}
+	whole := m.text[m.words[i].Start:m.words[c.to-1].End]
+	x = mixOf(whole)
+	if size := x.lower + x.upper + x.digits; size < 5 || size > 32 || size+x.others != len(whole) || x.digits == 0 && x.lower > 0 {
+		c.digits = -1
+	}
+	// G-482913 is a code; AUTH-1234, 1080p and 6-digit seldom are.
+	prefixed := x.upper+x.lower <= 2 && x.digits >= 6
+	c.doubtful = !prefixed && x.switches < 2
+	return c, true
+}
+
+// explained reports whether c is plainly something else: an amount, a time, a labelled number.
+func (m *message) explained(c candidate) bool {
+	if c.digits < 0 {
+		return true
+	}
+	before, after := m.gap(c.from), m.gap(c.to)
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, " "))
+	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, " "))
+	joins := func(gap string, neighbour int) bool {
+		return len(gap) == 1 && neighbour >= 0 && neighbour < len(m.words) &&
+			(strings.Contains("/_@", gap) || strings.Contains(".,:", gap) && m.words[neighbour].IsNumber())
+	}
+	label := c.from - 1
+	for m.tag(label) == "number" || m.tag(label) == "is" && m.words[label].Text != "to" {
+		label--
+	}
+	switch {
+	case unicode.Is(unicode.Sc, last) || unicode.Is(unicode.Sc, next) || next == '%' || last == '+' || last == '№' || strings.HasSuffix(before, "***"):
+		return true
+	case joins(before, c.from-1) || joins(after, c.to):
+		return true
+	case strings.HasSuffix(before, "#") && !m.boundToSite(c) && m.tag(c.from-1) != "otp":
+		return true
+	case m.tag(c.from-1) == "currency" && len(before) <= 2:
+		return true
+	case m.tag(label) == "label" && !strings.ContainsAny(before, ".,!\n。，"):
+		return true
+	}
+	return (m.tag(c.to) == "unit" || m.tag(c.to) == "currency") && strings.TrimSpace(after) == "" && !strings.Contains(after, "\n")
+}
+
+// boundToSite recognises the last line of a message for a browser: "@example.com #123456".
+func (m *message) boundToSite(c candidate) bool {
+	const longestHost = 256
+	start := m.words[c.from].Start
+	line := m.text[max(0, start-longestHost):start]
+	fields := strings.Fields(line)
+	n := len(fields)
+	return n >= 2 && fields[n-1] == "#" && fields[n-2][0] == '@' && strings.Contains(fields[n-2], ".") && c.to == len(m.words)
+}
+
+// announced reports whether anything says that c is a code.
+func (m *message) announced(c candidate) bool {
+	if m.besideCue(c) {
+		return true
+	}
+	if c.doubtful {
+		return false
+	}
+	for i := max(0, c.from-otpReach); i < min(len(m.words), c.to+otpReach); i++ {
+		distance := max(c.from-i, i-c.to+1)
+		switch tag := m.tags[i]; {
+		case m.inLink[i]:
+		case tag == "otp":
+			return true
+		case tag == "code" && m.words[i].Text != "tan" && distance <= codeReach && (c.digits >= 6 || m.standsOut(c)):
+			return true
+		case (tag == "signin" || tag == "password") && distance <= codeReach && (c.digits >= 6 || c.digits > 0 && distance <= 3):
+			return true
+		}
+	}
+	return m.shapedLikeCode(c)
+}
+
+// besideCue reports whether c comes straight after "code", "code:" or "code is".
+func (m *message) besideCue(c candidate) bool {
+	i := c.from - 1
+	said := strings.ContainsAny(m.gap(c.from), ":=：\n")
+	if m.tag(i) == "is" && m.words[i].Text != "to" && m.words[i].Text != "on" {
+		i, said = i-1, true
+	}
+	if tag := m.tag(i); tag != "otp" && tag != "code" || strings.ContainsAny(m.gap(c.from), ".,!?。，") {
+		return false
+	}
+	switch x := mixOf(m.text[m.words[c.from].Start:m.words[c.to-1].End]); {
+	case c.digits > 0:
+		return true
+	case x.digits == 0: // capitals alone may be emphasis
+		return m.tag(i) == "otp" && (said || x.others > 0) || said && x.others > 0
+	default:
+		return said || m.tag(i) == "otp" && x.lower == 0 || !c.doubtful
+	}
+}
+
+// standsOut reports whether c is set off as a value: after a colon or "is", or before "is".
+func (m *message) standsOut(c candidate) bool {
+	before := m.gap(c.from)
+	return strings.ContainsAny(before, ":：[【「\n") || c.from == 0 || m.tag(c.from-1) == "is" || m.tag(c.to) == "is" ||
+		c.digits > 0 && m.gap(c.to) != " "
+}
+
+// shapedLikeCode needs no language. It is true of a number in a message that is
+// marked for a phone or a browser to read, and of six digits that are the whole
+// body or that a short code sends.
+func (m *message) shapedLikeCode(c candidate) bool {
+	if c.digits == 0 || m.words[c.from].Start < m.body {
+		return false
+	}
+	shortCode := m.body > 3 && m.body <= 9 && m.words[0].IsNumber() && m.words[0].End == m.body-1
+	whole := m.words[c.from].Start == m.body && c.to == len(m.words)
+	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && (shortCode || whole)
+}
