@@ -51,11 +51,16 @@ func (a *app) digestInspectCommand() *cobra.Command {
 // digestFromFile prints the built-in writer's digest of a file. It needs no daemon, and stores nothing.
 func (a *app) digestFromFile(ctx context.Context, path string) error {
 	var items []intake.Item
+	private, noise := 0, 0
 	err := eachItem(ctx, path, func(it intake.Item) error {
-		if len(items) == maxFromFile {
+		switch {
+		case it.Protected:
+			private++
+		case it.Noise:
+			noise++
+		case len(items) == maxFromFile:
 			return fmt.Errorf("%s has more than %d notifications; split it", path, maxFromFile)
-		}
-		if !it.Protected {
+		default:
 			items = append(items, it)
 		}
 		return nil
@@ -64,11 +69,15 @@ func (a *app) digestFromFile(ctx context.Context, path string) error {
 		return err
 	}
 	digest := brief.Write(items, brief.Options{})
-	style := brief.Style{Colour: bool(term.PainterFor(os.Stdout))}
+	style := brief.Style{Colour: bool(term.PainterFor(os.Stdout)), Lines: true}
 	if term.Is(os.Stdout) {
 		style.Width = term.Width(os.Stdout)
 	}
-	if failed := a.show(digest, func() { fmt.Print(digest.Text(style)) }); failed != nil {
+	plain := func() {
+		fmt.Print(digest.Text(style))
+		hint(fmt.Sprintf("\nLeft out: %d from protected apps, and %d as noise. Nothing was stored.", private, noise))
+	}
+	if failed := a.show(digest, plain); failed != nil {
 		return failed
 	}
 	return err

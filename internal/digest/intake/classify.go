@@ -15,7 +15,7 @@ func Classify(n Notification) Item {
 	it := Item{
 		ID: cmp.Or(n.Replaces, n.ID), Time: n.Time,
 		Source: e.source, Name: e.name, Untold: e.is("untold"), Protected: e.is("protected"), Kind: kindOf(e, n.Hints["category"]),
-		Title: e.title, Body: plain(e.body), Open: e.open,
+		Title: e.title, Body: plain(e.body), Open: e.open, Remote: e.remote,
 	}
 	it.eraseSecrets()
 	switch it.Kind {

@@ -44,6 +44,8 @@ type Item struct {
 	// Untold is set when the real source cannot be told, as with Firefox. Such
 	// an item might be from a protected service, so no model may read it.
 	Untold bool `json:"untold,omitempty"`
+	// Remote is set when a web page or an app on a phone wrote it.
+	Remote bool `json:"remote,omitempty"`
 	// Protected is set for private messengers, password managers and authenticators.
 	Protected bool `json:"protected,omitempty"`
 	Kind      Kind `json:"kind,omitempty"`
