@@ -21,7 +21,6 @@ import (
 const (
 	maxApps       = 12
 	maxWorkspaces = 12
-	maxPlayers    = 4
 	maxName       = 80
 	maxTitle      = 240
 	// lookTime is how long a question waits for a slow compositor or player.
@@ -109,9 +108,8 @@ func playing(ctx context.Context, bus func() (*dbus.Conn, error)) []media.Track 
 		return nil
 	}
 	tracks, _ := media.Playing(ctx, conn)
-	tracks = tracks[:min(len(tracks), maxPlayers)]
-	for i, t := range tracks {
-		tracks[i] = media.Track{Player: text.Line(t.Player, maxName), Title: title(t.Title), Artist: text.Line(t.Artist, maxName)}
+	for i := range tracks {
+		tracks[i].Title = title(tracks[i].Title)
 	}
 	return tracks
 }
