@@ -62,6 +62,8 @@ type Asker struct {
 	Approver gate.Approver
 	// Emit passes on the turn's events. It may be called from several goroutines.
 	Emit func(api.Event)
+	// Began, if not nil, is called once the question is saved.
+	Began func(conversation, turn string)
 }
 
 // Ask runs one turn. An error means that the turn never began; once the question
@@ -104,6 +106,9 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 	}
 	if err := conv.ask(ctx, question, cfg.History.Keep); err != nil {
 		return api.Answer{}, fmt.Errorf("saving the question: %w", err)
+	}
+	if asker.Began != nil {
+		asker.Began(id, conv.turn)
 	}
 
 	t := &turn{

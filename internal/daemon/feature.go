@@ -18,6 +18,8 @@ type feature struct {
 	needed func() bool
 	// settings are its sections in the panel's Settings.
 	settings func(context.Context) []api.Section
+	// unread counts what it has for the user to read. Raise [api.StatusTopic] when that changes.
+	unread func(context.Context) int
 	// probes are its lines in `otomo doctor`.
 	probes func(api.Keys) []probe
 }

@@ -60,6 +60,9 @@ type Entry struct {
 
 // A Log is the activity log in one folder.
 type Log struct {
+	// Called, if set before the first call, learns who made each one, logged or not.
+	Called func(caller string)
+
 	dir      string
 	settings func() config.Log
 
@@ -73,6 +76,9 @@ func New(dir string, settings func() config.Log) *Log {
 
 // Append adds an entry, with its arguments redacted and cut short.
 func (l *Log) Append(e Entry) {
+	if l.Called != nil {
+		defer l.Called(e.Caller)
+	}
 	settings := l.settings()
 	if !settings.Activity {
 		return
@@ -171,6 +177,18 @@ func (l *Log) Purge(matches func(Entry) bool) error {
 			}
 		}
 		if err := atomicfile.Write(path, kept.Bytes(), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Clear deletes every entry.
+func (l *Log) Clear() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, path := range l.files() {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
