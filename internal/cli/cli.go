@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 		{"Other agents", append(a.mcpCommands(), a.kitCommands()...)},
 		{"Look back", []*cobra.Command{a.historyCommand(), a.memoryCommand(), a.activityCommand(), a.grantsCommand()}},
 		{"Set up", append([]*cobra.Command{a.loginCommand(), a.logoutCommand(), a.modelsCommand(), a.configCommand(), a.doctorCommand()}, a.installCommands()...)},
-		{"The daemon, which starts by itself", []*cobra.Command{a.statusCommand(), a.stopCommand(), a.daemonCommand()}},
+		{"The daemon, which starts by itself", []*cobra.Command{a.statusCommand(), a.startCommand(), a.stopCommand(), a.daemonCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {

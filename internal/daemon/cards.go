@@ -16,6 +16,8 @@ type cards struct {
 	mu     sync.Mutex
 	open   []*openCard
 	panels []*client
+	// stirred is signalled when a card or a panel comes or goes, or a panel opens or closes.
+	stirred chan struct{}
 }
 
 type openCard struct {
@@ -28,11 +30,13 @@ type openCard struct {
 type approver struct {
 	cards    *cards
 	terminal *client
+	// patient waits for a panel to come back, as one does after a restart of the shell.
+	patient bool
 }
 
 func (cs *cards) approverFor(c *client) gate.Approver {
 	if c.role() == api.Terminal {
-		return approver{cs, c}
+		return approver{cards: cs, terminal: c}
 	}
 	return approver{cards: cs}
 }
@@ -41,13 +45,14 @@ func (a approver) Approve(ctx context.Context, card api.Card) (api.Choice, error
 	cs, open := a.cards, &openCard{Card: card, terminal: a.terminal, answer: make(chan api.Choice, 1)}
 	cs.mu.Lock()
 	audience := cs.audience(open)
-	if len(audience) == 0 {
+	if len(audience) == 0 && !a.patient {
 		cs.mu.Unlock()
 		return "", gate.ErrUnreachable
 	}
 	cs.open = append(cs.open, open)
 	cs.mu.Unlock()
 	tell(audience, api.Event{Type: api.CardOpened, Card: &card})
+	signal(cs.stirred)
 
 	defer func() {
 		cs.mu.Lock()
@@ -55,6 +60,7 @@ func (a approver) Approve(ctx context.Context, card api.Card) (api.Choice, error
 		audience := cs.audience(open)
 		cs.mu.Unlock()
 		tell(audience, api.Event{Type: api.CardClosed, Card: &api.Card{ID: card.ID}})
+		signal(cs.stirred)
 	}()
 	select {
 	case choice := <-open.answer:
@@ -74,27 +80,55 @@ func (cs *cards) audience(card *openCard) []*client {
 
 // changed tells the panels to read a topic again.
 func (d *daemon) changed(topic string) {
-	d.cards.mu.Lock()
-	panels := d.cards.audience(&openCard{})
-	d.cards.mu.Unlock()
-	tell(panels, api.Event{Type: api.Changed, Text: topic})
+	tell(d.cards.allPanels(), api.Event{Type: api.Changed, Text: topic})
+}
+
+func (cs *cards) allPanels() []*client {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.audience(&openCard{})
+}
+
+// showing reports whether any panel is open.
+func (cs *cards) showing() bool {
+	return slices.ContainsFunc(cs.allPanels(), func(c *client) bool { return c.presence().Open })
+}
+
+// first returns the card that the panels have on top.
+func (cs *cards) first() (_ api.Card, ok bool) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if i := slices.IndexFunc(cs.open, func(o *openCard) bool { return o.terminal == nil }); i >= 0 {
+		return cs.open[i].Card, true
+	}
+	return api.Card{}, false
 }
 
 func tell(audience []*client, e api.Event) {
 	for _, c := range audience {
-		c.emit(e)
+		if c.role() == api.Panel {
+			c.outbox.post(e)
+		} else {
+			c.emit(e)
+		}
 	}
 }
 
 // addPanel shows a panel the open cards too, so that they survive a restart of the shell.
 func (cs *cards) addPanel(c *client) {
 	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if slices.Contains(cs.panels, c) {
+		return
+	}
 	cs.panels = append(cs.panels, c)
-	open := slices.Clone(cs.open)
-	cs.mu.Unlock()
-	for _, card := range open {
+	go func() {
+		c.outbox.drain(c.life, c.emit)
+		signal(cs.stirred)
+	}()
+	for _, card := range cs.open {
 		if card.terminal == nil {
-			c.emit(api.Event{Type: api.CardOpened, Card: &card.Card})
+			c.outbox.post(api.Event{Type: api.CardOpened, Card: &card.Card})
 		}
 	}
 }
@@ -110,6 +144,16 @@ func (cs *cards) answer(_ context.Context, c *client, a api.CardAnswer) (api.Non
 	cs.open[i].answer <- a.Choice
 	cs.open = slices.Delete(cs.open, i, i+1)
 	return api.None{}, nil
+}
+
+// dismissAll refuses every open card.
+func (cs *cards) dismissAll() {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	for _, card := range cs.open {
+		card.answer <- api.Dismiss
+	}
+	cs.open = nil
 }
 
 func (cs *cards) waiting() int {

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +17,10 @@ type client struct {
 	greeting atomic.Pointer[api.Greeting]
 	// life ends with the connection.
 	life context.Context
+
+	// These are a panel's alone.
+	outbox  *outbox
+	present atomic.Pointer[api.Presence]
 }
 
 func (c *client) role() api.Role {
@@ -27,37 +32,87 @@ func (c *client) role() api.Role {
 
 func (c *client) dir() string { return c.greeting.Load().Dir }
 
+func (c *client) presence() api.Presence {
+	if p := c.present.Load(); p != nil {
+		return *p
+	}
+	return api.Presence{}
+}
+
 func (c *client) emit(e api.Event) {
 	_ = c.rpc.Notify(c.life, api.EventMethod, e) // a client that left ends its own calls
 }
 
-// clients is the set of open connections, and of their long calls.
-type clients struct {
-	// changed is signalled when one comes, goes or finishes a call.
-	changed chan struct{}
+// An outbox holds a panel's events, so that one that has stalled holds up nobody.
+// It stays small: a topic is in it once, and a card leaves when it closes.
+type outbox struct {
+	filled chan struct{}
 
-	mu   sync.Mutex
-	work map[*client]map[*context.CancelFunc]bool
+	mu     sync.Mutex
+	events []api.Event
 }
 
-func (cs *clients) signal() {
+func newOutbox() *outbox { return &outbox{filled: make(chan struct{}, 1)} }
+
+func (o *outbox) post(e api.Event) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	opened := slices.IndexFunc(o.events, func(old api.Event) bool {
+		return e.Type == api.CardClosed && old.Card != nil && old.Card.ID == e.Card.ID
+	})
+	if opened >= 0 {
+		o.events = slices.Delete(o.events, opened, opened+1)
+	} else if !slices.Contains(o.events, e) {
+		o.events = append(o.events, e)
+		signal(o.filled)
+	}
+}
+
+func (o *outbox) drain(ctx context.Context, send func(api.Event)) {
+	for {
+		select {
+		case <-o.filled:
+		case <-ctx.Done():
+			return
+		}
+		o.mu.Lock()
+		events := o.events
+		o.events = nil
+		o.mu.Unlock()
+		for _, e := range events {
+			send(e)
+		}
+	}
+}
+
+// signal wakes whoever waits on a channel of one place, and never waits itself.
+func signal(c chan struct{}) {
 	select {
-	case cs.changed <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
 
-func (cs *clients) add(c *client) (remove func()) {
+// clients counts the open connections, and holds the long calls.
+type clients struct {
+	// changed is signalled when one comes, goes or finishes a call.
+	changed chan struct{}
+
+	mu        sync.Mutex
+	connected int
+	work      map[*context.CancelFunc]*client
+}
+
+func (cs *clients) signal() { signal(cs.changed) }
+
+func (cs *clients) add() (remove func()) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if cs.work == nil {
-		cs.work = map[*client]map[*context.CancelFunc]bool{}
-	}
-	cs.work[c] = map[*context.CancelFunc]bool{}
+	cs.connected++
 	return func() {
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
-		delete(cs.work, c)
+		cs.connected--
 		cs.signal()
 	}
 }
@@ -65,36 +120,41 @@ func (cs *clients) add(c *client) (remove func()) {
 func (cs *clients) count() int {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	return len(cs.work)
+	return cs.connected
 }
 
-// begin registers a call that [api.Cancel] can end.
+// begin registers a call that [api.Cancel] can end. With no client it is the
+// daemon's own work, which only [api.CancelAll] ends.
 func (cs *clients) begin(ctx context.Context, c *client) (_ context.Context, end func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	cs.work[c][&cancel] = true
+	if cs.work == nil {
+		cs.work = map[*context.CancelFunc]*client{}
+	}
+	cs.work[&cancel] = c
 	return ctx, func() {
 		cancel()
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
-		delete(cs.work[c], &cancel)
+		delete(cs.work, &cancel)
+		cs.signal()
 	}
 }
 
+// cancel ends a client's calls, or with nil everyone's.
 func (cs *clients) cancel(c *client) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	for cancel := range cs.work[c] {
-		(*cancel)()
+	for cancel, owner := range cs.work {
+		if c == nil || owner == c {
+			(*cancel)()
+		}
 	}
 }
 
-func (cs *clients) working() (n int) {
+func (cs *clients) working() int {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	for _, calls := range cs.work {
-		n += len(calls)
-	}
-	return n
+	return len(cs.work)
 }

@@ -1,3 +1,101 @@
 package daemon
 
-func (d *daemon) panelFeature() feature { return feature{} }
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"otomo/internal/api"
+	"otomo/internal/assistant"
+	"otomo/internal/panel"
+)
+
+// A panelHost is the daemon's side of the shell's panel.
+type panelHost struct {
+	*daemon
+	state *panel.State
+	chat  *panel.Chat
+
+	// life ends the chat's turn when the daemon stops, and turns waits for it.
+	life  context.Context
+	turns sync.WaitGroup
+	aside aside
+	// configBroken has been told to the user.
+	configBroken atomic.Bool
+}
+
+func (d *daemon) panelFeature() feature {
+	life, end := context.WithCancel(context.Background())
+	p := &panelHost{daemon: d, state: panel.NewState(d.db), life: life, aside: aside{moved: make(chan struct{}, 1)}}
+	p.chat = panel.NewChat(panel.Deps{
+		State: p.state, Ask: p.askForChat, Call: p.callForChat, Transcript: d.history.Show, UndoTurns: d.box.Journal.Turns,
+		Go: p.runTurn, Changed: d.changed, Answered: p.answered,
+	})
+	d.cards.stirred = make(chan struct{}, 1)
+	d.activity.Called = func(caller string) {
+		if d.changed(api.ActivityTopic); caller != assistant.CallerName && caller != userCaller {
+			d.changed(api.ActedTopic)
+		}
+	}
+	return feature{
+		methods: func(t methodTable) {
+			p.statusMethods(t)
+			p.chatMethods(t)
+			p.settingsMethods(t)
+		},
+		run: func(ctx context.Context) {
+			p.announceCards(ctx)
+			end()
+			p.turns.Wait()
+		},
+		saved: p.configSaved,
+	}
+}
+
+// handleIntent adds a method that returns nothing but how it went.
+func handleIntent[P any](t methodTable, method api.Method[P, api.None], do func(context.Context, P) error) {
+	handle(t, method, func(ctx context.Context, _ *client, params P) (api.None, error) { return api.None{}, do(ctx, params) })
+}
+
+func (p *panelHost) statusMethods(t methodTable) {
+	handle(t, api.GetPanelStatus, p.panelStatus)
+	handle(t, api.SetPresence, func(_ context.Context, c *client, presence api.Presence) (api.None, error) {
+		c.present.Store(&presence)
+		signal(p.cards.stirred)
+		signal(p.aside.moved)
+		return api.None{}, nil
+	})
+	handleIntent(t, api.EndWelcome, func(ctx context.Context, _ api.None) error {
+		defer p.changed(api.StatusTopic)
+		return p.state.Advance(ctx, panel.Welcomed)
+	})
+	handleIntent(t, api.SetQuickActions, func(ctx context.Context, q api.QuickActions) error {
+		defer p.changed(api.StatusTopic)
+		return p.state.SetQuickActions(ctx, q.Actions)
+	})
+	handleIntent(t, api.CancelAll, func(context.Context, api.None) error {
+		p.clients.cancel(nil)
+		p.cards.dismissAll()
+		return nil
+	})
+}
+
+func (p *panelHost) panelStatus(ctx context.Context, _ *client, _ api.None) (api.PanelStatus, error) {
+	cfg := p.config.Current()
+	model, working := p.chat.Status(ctx)
+	actions, actionsErr := p.state.QuickActions(ctx)
+	welcome, welcomeErr := p.state.Welcome(ctx)
+	status := api.PanelStatus{
+		Model: cmp.Or(model, cfg.Model), Working: working, Aside: p.aside.wanted(), ConfigProblem: p.configProblem(),
+		ReducedMotion: cfg.Panel.ReducedMotion, AutoApprove: cfg.Policy.DangerousAutoApprove,
+		OfferHotkeys: welcome == panel.Answered, QuickActions: actions, KeyVariables: cfg.KeyVariables(),
+	}
+	for _, f := range p.features {
+		if f.unread != nil {
+			status.Unread += f.unread(ctx)
+		}
+	}
+	return status, errors.Join(actionsErr, welcomeErr)
+}

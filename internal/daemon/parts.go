@@ -91,7 +91,7 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 	runshell.Register(p.box, p.commands.Judge)
 	facts.Register(p.box, p.memory)
 
-	p.suggester = &assistant.Suggester{Omarchy: p.omarchy, Apps: catalog}
+	p.suggester = &assistant.Suggester{Omarchy: p.omarchy, Apps: catalog, Hypr: p.hypr}
 	p.assistant = assistant.New(assistant.Deps{
 		Box: p.box, Providers: p.providers, History: p.history, Memory: p.memory,
 		Desktop: assistant.Glance(p.hypr, p.session.Bus),

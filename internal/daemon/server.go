@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"time"
 
 	"github.com/creachadair/jrpc2"
 
@@ -13,8 +14,12 @@ import (
 	"otomo/internal/api"
 )
 
-// maxCalls bounds the calls that one client has under way. Further ones wait.
-const maxCalls = 64
+const (
+	// maxCalls bounds the calls that one client has under way. Further ones wait.
+	maxCalls = 64
+	// farewellTime is how long a stalled panel may delay the daemon's exit.
+	farewellTime = 100 * time.Millisecond
+)
 
 // A methodTable holds the handlers, by method.
 type methodTable map[string]func(context.Context, *client, *jrpc2.Request) (any, error)
@@ -54,16 +59,23 @@ func (d dispatcher) Assign(_ context.Context, method string) jrpc2.Handler {
 func (d *daemon) serve(ctx context.Context, conn net.Conn, methods methodTable) {
 	life, leave := context.WithCancel(ctx)
 	defer leave()
-	context.AfterFunc(life, func() { conn.Close() })
-	c := &client{life: life}
-	defer d.clients.add(c)()
+	c := &client{life: life, outbox: newOutbox()}
+	defer d.clients.add()()
 	c.rpc = jrpc2.NewServer(dispatcher{c, methods, d.clients.signal}, &jrpc2.ServerOptions{
 		AllowPush:      true,
 		DisableBuiltin: true,
 		Concurrency:    maxCalls,
 		NewContext:     func() context.Context { return life },
 	})
-	_ = c.rpc.Start(api.NewChannel(conn)).Wait() // how a client left is its own affair
+	c.rpc.Start(api.NewChannel(conn))
+	context.AfterFunc(life, func() {
+		// A panel starts a daemon again, unless it knows that this end was meant.
+		if c.role() == api.Panel && errors.Is(context.Cause(ctx), errStopped) && conn.SetWriteDeadline(time.Now().Add(farewellTime)) == nil {
+			c.emit(api.Event{Type: api.Changed, Text: api.StoppedTopic})
+		}
+		conn.Close()
+	})
+	_ = c.rpc.Wait() // how a client left is its own affair
 }
 
 func (d *daemon) hello(_ context.Context, c *client, g api.Greeting) (api.Welcome, error) {
