@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"otomo"
@@ -29,6 +28,7 @@ func (s *Server) newProtocol() *sdk.Server {
 		Capabilities: &sdk.ServerCapabilities{
 			Tools:     &sdk.ToolCapabilities{ListChanged: true},
 			Resources: &sdk.ResourceCapabilities{ListChanged: true, Subscribe: true},
+			Prompts:   &sdk.PromptCapabilities{}, // none, but the SDK answers for them
 		},
 		CompletionHandler:  s.complete,
 		SubscribeHandler:   s.subscribe,
@@ -54,8 +54,6 @@ func (s *Server) receive(next sdk.MethodHandler) sdk.MethodHandler {
 			return s.callTool(ctx, req.(*sdk.CallToolRequest))
 		case "tools/list", "resources/list", "resources/templates/list", "resources/read":
 			s.announce()
-		case "prompts/list", "prompts/get":
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "this server has no prompts"}
 		}
 		return next(ctx, method, req)
 	}

@@ -14,79 +14,83 @@ import (
 // stateInterval is the least time between two notices that the desktop has changed.
 const stateInterval = 250 * time.Millisecond
 
-// followers are the sessions that have subscribed to resources. Hyprland's
-// events are listened to only for those that follow the desktop's state.
+// followers are the sessions that have subscribed to resources, with their URIs.
 type followers struct {
 	mu       sync.Mutex
-	sessions map[*sdk.ServerSession]map[string]context.CancelFunc
+	sessions map[*sdk.ServerSession]map[string]bool
+	// deafen stops listening to Hyprland, and is nil while nobody follows the desktop.
+	deafen context.CancelFunc
 }
 
 func (s *Server) subscribe(_ context.Context, req *sdk.SubscribeRequest) error {
-	uri, session := req.Params.URI, req.Session
+	uri, session, f := req.Params.URI, req.Session, &s.followers
 	if !slices.ContainsFunc(s.resources(), func(r resource) bool {
 		prefix, _, isTemplate := strings.Cut(r.uri, "{")
 		return (uri == r.uri || isTemplate && strings.HasPrefix(uri, prefix)) && s.readable(r)
 	}) {
 		return sdk.ResourceNotFoundError(uri)
 	}
-	f := &s.followers
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.sessions == nil {
-		f.sessions = map[*sdk.ServerSession]map[string]context.CancelFunc{}
-	}
-	if f.sessions[session] == nil {
-		f.sessions[session] = map[string]context.CancelFunc{}
-		go f.outlive(session)
-	}
-	if f.sessions[session][uri] == nil {
-		ctx, cancel := context.WithCancel(context.Background())
-		if f.sessions[session][uri] = cancel; uri == stateURI {
-			listening := make(chan struct{})
-			go s.followDesktop(ctx, session, sync.OnceFunc(func() { close(listening) }))
-			<-listening
+	s.changeFollowers(func() {
+		if f.sessions == nil {
+			f.sessions = map[*sdk.ServerSession]map[string]bool{}
 		}
-	}
+		if f.sessions[session] == nil {
+			f.sessions[session] = map[string]bool{}
+			go func() {
+				_ = session.Wait() // how it left is its own affair
+				s.changeFollowers(func() { delete(f.sessions, session) })
+			}()
+		}
+		f.sessions[session][uri] = true
+	})
 	return nil
 }
 
 func (s *Server) unsubscribe(_ context.Context, req *sdk.UnsubscribeRequest) error {
-	f := &s.followers
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if cancel := f.sessions[req.Session][req.Params.URI]; cancel != nil {
-		cancel()
-		delete(f.sessions[req.Session], req.Params.URI)
-	}
+	s.changeFollowers(func() { delete(s.followers.sessions[req.Session], req.Params.URI) })
 	return nil
 }
 
-// outlive ends a session's subscriptions with it.
-func (f *followers) outlive(session *sdk.ServerSession) {
-	_ = session.Wait() // how it left is its own affair
+// changeFollowers makes a change, and then listens to Hyprland only if someone needs it.
+func (s *Server) changeFollowers(change func()) {
+	f := &s.followers
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, cancel := range f.sessions[session] {
-		cancel()
+	change()
+	wanted := false
+	for _, uris := range f.sessions {
+		wanted = wanted || uris[stateURI]
 	}
-	delete(f.sessions, session)
+	switch {
+	case wanted && f.deafen == nil:
+		f.deafen = s.followDesktop()
+	case !wanted && f.deafen != nil:
+		f.deafen()
+		f.deafen = nil
+	}
 }
 
-func (s *Server) followDesktop(ctx context.Context, session *sdk.ServerSession, listening func()) {
-	defer listening()
-	first := true
-	// Without Hyprland nothing changes, and a read says why.
-	_, _ = s.Hypr.Until(ctx, math.MaxInt64, func() (bool, error) {
-		if first {
-			first = false
-			listening()
+// followDesktop returns once it is listening, so that no later change is missed.
+func (s *Server) followDesktop() context.CancelFunc {
+	ctx, stop := context.WithCancel(context.Background())
+	started := make(chan struct{}, 1)
+	go func() {
+		defer close(started)
+		listening := false
+		// Without Hyprland nothing changes, and a read says why.
+		_, _ = s.Hypr.Until(ctx, math.MaxInt64, func() (bool, error) {
+			if listening {
+				s.updated(stateURI)
+				time.Sleep(stateInterval)
+			} else {
+				listening = true
+				started <- struct{}{}
+			}
 			return false, nil
-		}
-		// A client with no stream open misses this one, and may get the next.
-		_ = session.NotifyResourceUpdated(ctx, &sdk.ResourceUpdatedNotificationParams{URI: stateURI})
-		time.Sleep(stateInterval)
-		return false, nil
-	})
+		})
+	}()
+	<-started
+	return stop
 }
 
 // updated tells subscribers that resources have changed. The list of commands
