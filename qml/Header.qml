@@ -1,0 +1,114 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import "core"
+import "kit"
+
+// The tabs, or under a tab the way back.
+Item {
+  id: root
+
+  readonly property string title: ({
+    history: "History",
+    models: "Model",
+    connect: "Connect a model",
+    actions: "Quick actions",
+    memory: "Memory",
+    health: "Health"
+  })[Otomo.page] ?? ""
+
+  implicitHeight: Look.space(30)
+
+  Divider { anchors.bottom: parent.bottom }
+
+  Row {
+    height: parent.height
+    spacing: Look.space(18)
+    visible: root.title === ""
+
+    Repeater {
+      model: Otomo.tabs
+
+      Label {
+        id: tab
+
+        required property var modelData
+        readonly property bool current: Otomo.tab === tab.modelData.name
+
+        height: root.height
+        topPadding: Look.space(2)
+        text: tab.modelData.title
+        color: tab.current || pointer.containsMouse ? Look.text : Look.dim
+        font.pixelSize: Look.subtitle
+        font.bold: true
+
+        Rectangle {
+          anchors.bottom: parent.bottom
+          width: parent.width
+          height: Look.space(2)
+          color: Look.accent
+          visible: tab.current
+        }
+
+        Rectangle {
+          x: parent.width + Look.space(2)
+          y: Look.space(2)
+          width: Look.space(5)
+          height: width
+          radius: width / 2
+          color: Look.accent
+          visible: tab.modelData.name === "digest" && Otomo.unread > 0
+        }
+
+        MouseArea {
+          id: pointer
+
+          anchors.fill: parent
+          anchors.margins: -Look.space(6)
+          hoverEnabled: true
+          cursorShape: Qt.PointingHandCursor
+          onClicked: Otomo.showTab(tab.modelData.name)
+        }
+      }
+    }
+  }
+
+  Row {
+    spacing: Look.space(6)
+    visible: root.title !== ""
+
+    IconButton {
+      iconText: Icons.back
+      tooltipText: "Back  Esc"
+      focusable: false
+      onClicked: Otomo.back()
+    }
+
+    Label {
+      topPadding: Look.space(2)
+      text: root.title
+      font.pixelSize: Look.subtitle
+      font.bold: true
+    }
+  }
+
+  Row {
+    anchors.right: parent.right
+    spacing: Look.space(4)
+    visible: Otomo.page === "ask" && !Daemon.down
+
+    IconButton {
+      iconText: Icons.history
+      tooltipText: "History  Ctrl+H"
+      focusable: false
+      onClicked: Otomo.enter("history")
+    }
+
+    IconButton {
+      iconText: Icons.plus
+      tooltipText: "New chat  Ctrl+N"
+      focusable: false
+      onClicked: Otomo.newChat()
+    }
+  }
+}

@@ -1,0 +1,176 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import "../core"
+import "../kit"
+
+// The composer, which grows upwards into the conversation. Under it are the
+// things that match what is typed, or in an empty chat the quick actions.
+FocusScope {
+  id: root
+
+  readonly property bool typing: Otomo.draft.trim() !== ""
+  readonly property var offers: root.typing && !Otomo.working ? offerQuery.result ?? [] : []
+  readonly property var entries: root.typing ? root.offers : conversation.count === 0 && !Otomo.needsModel ? Otomo.quickActions : []
+  // With no cursor, Enter asks the model. Only the arrows set one, never the pointer.
+  property int cursor: -1
+
+  function run(entry: var): void {
+    root.cursor = -1
+    conversation.following = true
+    if (entry.prompt) {
+      Otomo.ask(entry.prompt)
+    } else if (entry.fill) {
+      Otomo.draft = entry.fill
+    } else {
+      Otomo.draft = ""
+      if (entry.leaves) Otomo.close()
+      Otomo.act("chat.pick", entry, null)
+    }
+  }
+
+  function submit(): void {
+    if (root.cursor >= 0) root.run(root.entries[root.cursor])
+    else if (root.typing) root.run({ prompt: Otomo.draft })
+    else if (Otomo.needsModel) Otomo.enter("connect")
+  }
+
+  function shortcut(event: KeyEvent): bool {
+    const control = event.modifiers === Qt.ControlModifier
+    const quick = event.modifiers === Qt.AltModifier ? Otomo.quickActions[event.key - Qt.Key_1] : null
+    if (quick) root.run(quick)
+    else if (control && event.key === Qt.Key_C && Otomo.working) Otomo.act("chat.stop", {}, null)
+    else if (control && event.key === Qt.Key_R) Otomo.act("chat.retry", Otomo.withKeys({}), null)
+    else if (event.key === Qt.Key_Escape && root.cursor >= 0) root.cursor = -1
+    else return conversation.scroll(event)
+    return true
+  }
+
+  implicitHeight: layout.implicitHeight
+
+  onEntriesChanged: root.cursor = -1
+
+  // Typing goes to the composer from anywhere on the page.
+  Keys.onPressed: event => {
+    event.accepted = root.shortcut(event)
+    if (event.accepted || !/^[^\x00-\x20\x7f]/.test(event.text) || event.modifiers & (Qt.ControlModifier | Qt.AltModifier)) return
+    composer.type(event.text)
+    event.accepted = true
+  }
+
+  Query {
+    id: offerQuery
+
+    method: "chat.offers"
+    params: ({ text: Otomo.draft.slice(0, 1000) })
+  }
+
+  ColumnLayout {
+    id: layout
+
+    anchors.fill: parent
+    spacing: Look.space(8)
+
+    Welcome {
+      Layout.fillWidth: true
+      Layout.bottomMargin: Look.space(6)
+      visible: Otomo.needsModel && conversation.count === 0
+    }
+
+    Conversation {
+      id: conversation
+
+      Layout.fillWidth: true
+      Layout.fillHeight: true
+      visible: conversation.count > 0
+    }
+
+    Loader {
+      Layout.fillWidth: true
+      active: !!Otomo.status.offer_hotkeys && !Otomo.working
+      visible: (item as HotkeyOffer)?.useful ?? false
+      sourceComponent: HotkeyOffer {}
+    }
+
+    Composer {
+      id: composer
+
+      Layout.fillWidth: true
+      focus: true
+      placeholder: Otomo.needsModel ? "Find a command, app, theme or window" : conversation.count > 0 ? "Ask a follow-up" : "Ask, or find a command, app or theme"
+      intercept: root.shortcut
+      onSubmitted: root.submit()
+      onStepped: by => root.cursor = Math.max(-1, Math.min(root.cursor + by, root.entries.length - 1))
+    }
+
+    Column {
+      Layout.fillWidth: true
+      visible: root.entries.length > 0
+
+      Repeater {
+        model: root.entries
+
+        ListRow {
+          id: row
+
+          required property var modelData
+          required property int index
+
+          width: parent.width
+          activeFocusOnTab: false
+          hasCursor: root.cursor === row.index
+          color: row.hasCursor || hover.hovered ? row.fill : "transparent"
+          icon: ({ command: Icons.terminal, app: Icons.app, theme: Icons.theme, window: Icons.window })[row.modelData.kind] ?? Icons.bolt
+          iconColor: row.hasCursor ? Look.accent : Look.dim
+          title: row.modelData.title ?? row.modelData.label
+          detail: row.modelData.detail ?? ""
+          note: row.modelData.prompt ? `Alt+${row.index + 1}`
+            : row.modelData.fill ? "Complete"
+            : ({ app: "Open", theme: "Switch", window: "Focus" })[row.modelData.kind] ?? "Run"
+          onClicked: root.run(root.entries[row.index])
+
+          HoverHandler { id: hover }
+        }
+      }
+    }
+
+    RowLayout {
+      spacing: Look.gap
+
+      Caption {
+        Layout.fillWidth: true
+        Layout.maximumWidth: Math.ceil(implicitWidth)
+        text: `${Otomo.model || "No model"} ${Icons.expand}`
+        elide: Text.ElideMiddle
+        color: modelPointer.containsMouse ? Look.text : Look.dim
+
+        MouseArea {
+          id: modelPointer
+
+          anchors.fill: parent
+          anchors.margins: -Look.space(4)
+          hoverEnabled: true
+          cursorShape: Qt.PointingHandCursor
+          onClicked: Otomo.enter(Otomo.needsModel ? "connect" : "models")
+        }
+      }
+
+      Caption {
+        visible: !!Otomo.status.auto_approve
+        text: "Auto-approve is on"
+        color: Look.urgent
+      }
+
+      Caption {
+        Layout.fillWidth: true
+        Layout.preferredWidth: conversation.link ? root.width : implicitWidth
+        horizontalAlignment: Text.AlignRight
+        text: conversation.link || (Otomo.working ? "Ctrl+C stops"
+          : root.cursor >= 0 ? "Enter picks it"
+          : root.offers.length > 0 ? "Enter asks · ↓ picks"
+          : root.typing ? "Enter asks · Shift+Enter adds a line" : "")
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+// Small, quiet text.
+Label {
+  color: Look.dim
+  font.pixelSize: Look.caption
+}

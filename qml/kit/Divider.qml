@@ -1,0 +1,5 @@
+import qs.Ui as Ui
+
+Ui.PanelSeparator {
+  foreground: Look.text
+}

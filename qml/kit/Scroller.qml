@@ -1,0 +1,44 @@
+import QtQuick
+import QtQuick.Templates as T
+
+// A column that scrolls, and keeps the keyboard's place in sight.
+Item {
+  id: root
+
+  default property alias content: column.data
+  property alias spacing: column.spacing
+  readonly property Item focused: root.Window.activeFocusItem
+
+  function reveal(): void {
+    let ancestor = root.focused
+    while (ancestor && ancestor !== column) ancestor = ancestor.parent
+    if (!ancestor || Look.pointed === root.focused) return
+    const top = root.focused.mapToItem(column, 0, 0).y
+    const margin = Look.space(36)
+    const wanted = Math.min(Math.max(view.contentY, top + root.focused.height + margin - view.height), top - margin)
+    view.contentY = Math.max(0, Math.min(wanted, view.contentHeight - view.height))
+  }
+
+  implicitHeight: column.implicitHeight
+
+  onFocusedChanged: root.reveal()
+
+  Keys.onPressed: event => event.accepted = Look.scroll(view, event, false)
+
+  children: Flickable {
+    id: view
+
+    anchors.fill: parent
+    contentHeight: column.implicitHeight
+    clip: true
+    boundsBehavior: Flickable.StopAtBounds
+
+    T.ScrollBar.vertical: ScrollMark { view: view }
+
+    Column {
+      id: column
+
+      width: view.width
+    }
+  }
+}

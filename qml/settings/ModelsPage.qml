@@ -1,0 +1,34 @@
+import "../core"
+import "../kit"
+
+// Every connected provider's models, the one in use first.
+SearchPage {
+  id: root
+
+  readonly property var all: models.result?.models ?? []
+  readonly property var words: root.query.toLowerCase().split(/\s+/)
+
+  placeholder: "Search models"
+  // A provider may serve a name that it does not list.
+  items: root.all.filter(name => name === Otomo.model)
+    .concat(root.all.filter(name => name !== Otomo.model))
+    .filter(name => root.words.every(word => name.toLowerCase().includes(word)))
+    .concat(/^\S+\/\S+$/.test(root.query) && !root.all.includes(root.query) ? [root.query] : [])
+  problem: models.error || (models.result?.problems ?? []).join("\n")
+  emptyIcon: Icons.otomo
+  emptyText: models.loaded ? "No provider is connected. Settings has Providers and keys." : "Asking the providers…"
+  describe: name => ({
+    title: name.slice(name.indexOf("/") + 1),
+    note: root.all.includes(name) ? name.split("/")[0] : "as typed",
+    current: name === Otomo.model
+  })
+
+  onChosen: name => Otomo.act("chat.model", { id: name }, () => Otomo.showTab(Otomo.tab))
+
+  Query {
+    id: models
+
+    method: "model.list"
+    params: Otomo.withKeys({})
+  }
+}

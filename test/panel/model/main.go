@@ -1,0 +1,74 @@
+// Command model is the scripted model that the panel's tests talk to, from inside
+// the test desktop. It answers by the words of the question.
+package main
+
+import (
+	_ "embed"
+	"log"
+	"net/http"
+	"strings"
+	"time"
+
+	"otomo/internal/model/modeltest"
+)
+
+var (
+	//go:embed tour.md
+	tour string
+	//go:embed scripts.md
+	scripts string
+)
+
+func main() {
+	log.Fatal(http.ListenAndServe("127.0.0.1:11434", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		modeltest.Handler(modeltest.Func(answer)).ServeHTTP(paced{w}, r)
+	})))
+}
+
+// paced streams at about the speed of the fastest real models.
+type paced struct{ http.ResponseWriter }
+
+func (p paced) Write(event []byte) (int, error) {
+	time.Sleep(500 * time.Microsecond)
+	return p.ResponseWriter.Write(event)
+}
+
+func (p paced) Flush() { _ = http.NewResponseController(p.ResponseWriter).Flush() }
+
+func answer(r modeltest.Request) modeltest.Step {
+	last := r.Last()
+	if last.Role == "tool" {
+		switch {
+		case strings.Contains(last.Text, "run_yourself"):
+			return modeltest.Say("That needs root, so it is yours to confirm.")
+		case strings.Contains(last.Text, `"error"`):
+			return modeltest.Say("I left everything as it was.")
+		}
+		return modeltest.Say("All done.")
+	}
+	question, _, _ := strings.Cut(last.Text, "\n")
+	_, argument, _ := strings.Cut(question, ": ")
+	asks := func(words string) bool { return strings.Contains(strings.ToLower(question), words) }
+	switch {
+	case asks("call: "):
+		tool, args, _ := strings.Cut(argument, " ")
+		return modeltest.Call(tool, args)
+	case asks("light theme"):
+		return modeltest.Call("omarchy_theme", `{"action":"set","name":"Catppuccin Latte"}`)
+	case asks("shopping list"):
+		return modeltest.Call("write_file", `{"path":"~/notes/shopping.md","content":"# Shopping\n\n- oat milk\n- coffee beans\n- lemons\n"}`)
+	case asks("disk"):
+		return modeltest.Say(tour)
+	case asks("scripts"):
+		return modeltest.Say(scripts)
+	case asks("at length"):
+		return modeltest.Say(strings.Repeat(tour+"\n\n", 50_000/len(tour)) + "Finished at last.")
+	case asks("forever"):
+		return modeltest.Hang("Once upon a time")
+	case asks("fail"):
+		return modeltest.Fail(http.StatusBadRequest, `{"error":{"message":"The model is still loading its weights, and takes no requests until it has finished."}}`, nil)
+	case asks("context"):
+		return modeltest.Say("```\n" + last.Text + "\n```")
+	}
+	return modeltest.Say("Hello from the scripted model.")
+}
