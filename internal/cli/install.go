@@ -88,7 +88,7 @@ func (in *installer) planHotkeys(ctx context.Context, _ []string) (j job, err er
 	if j.plan, j.result.Hotkeys, err = keys.Plan(ctx, in.opts); err != nil {
 		return j, err
 	}
-	j.apply = func() error { return keys.Apply(ctx, j.plan) }
+	j.apply = func() error { return keys.Apply(ctx, j.plan, j.result.Hotkeys) }
 	if j.plan.Skipped() != nil {
 		j.result.Hotkeys = nil
 	}

@@ -61,7 +61,7 @@ func (d *daemon) install(ctx context.Context, _ *client, request api.InstallRequ
 	switch request.What {
 	case hotkeys.Name:
 		plan, result.Hotkeys, err = d.hotkeys().Plan(ctx, opts)
-		apply = func(plan *ledger.Plan) error { return d.hotkeys().Apply(ctx, plan) }
+		apply = func(plan *ledger.Plan) error { return d.hotkeys().Apply(ctx, plan, result.Hotkeys) }
 	case onpath.Name:
 		plan, err = onpath.Plan(ledger.New(d.dirs.Data), d.dirs.Home, d.box.Runner.Getenv("PATH"), opts)
 	default:

@@ -46,7 +46,21 @@ func (h hotkey) line() string {
 }
 
 // forcedLine takes the chord over, since two binds on one chord both fire.
-func (h hotkey) forcedLine() string { return fmt.Sprintf(`hl.unbind("%s"); %s`, h.chord, h.line()) }
+// Hyprland unbinds a chord only as it was spelt, so each spelling in lua is undone.
+func (h hotkey) forcedLine(lua string) string {
+	spellings := []string{h.chord}
+	for _, call := range luaBind().FindAllStringSubmatch(lua, -1) {
+		if h.hasChordOf(parseChord(call[2])) && !slices.Contains(spellings, call[2]) {
+			spellings = append(spellings, call[2])
+		}
+	}
+	return `hl.unbind("` + strings.Join(spellings, `"); hl.unbind("`) + `"); ` + h.line()
+}
+
+// ships reports whether a line is h's, forced or not.
+func (h hotkey) ships(line string) bool {
+	return line == h.line() || strings.HasPrefix(line, "hl.unbind(") && strings.HasSuffix(line, "); "+h.line())
+}
 
 // A State says how a hotkey stands.
 type State string
@@ -120,20 +134,21 @@ func (h *Hotkeys) survey(ctx context.Context, force bool) (keys []Key, lines []s
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	others := h.otherBinds(ctx, string(source))
+	lua := h.otherFiles() + withoutComments(string(source))
+	others := h.otherBinds(ctx, lua)
 	for _, hot := range defaults {
 		key := Key{Chord: hot.chord, Label: hot.label, State: Free, TakenBy: hot.takenBy(others)}
 		line := hot.line()
-		if slices.Contains(block, hot.forcedLine()) || force && key.TakenBy != "" {
-			line = hot.forcedLine()
-		}
-		switch {
-		case slices.Contains(block, line):
-			key.State = Bound
+		switch i := slices.IndexFunc(block, hot.ships); {
+		case i >= 0:
+			key.State, line = Bound, block[i]
 		case hot.calledIn(strings.Join(block, "\n")) || hot.calledIn(withoutComments(rest)):
 			key.State, key.TakenBy = Custom, ""
 		case key.TakenBy != "":
 			key.State = Taken
+		}
+		if force && key.TakenBy != "" {
+			line = hot.forcedLine(lua)
 		}
 		if force || key.State == Bound || key.State == Free {
 			lines = append(lines, line)
@@ -143,13 +158,13 @@ func (h *Hotkeys) survey(ctx context.Context, force bool) (keys []Key, lines []s
 	return keys, lines, nil
 }
 
-// Plan works out an install or an uninstall. The keys are as an install would leave them.
+// Plan works out an install or an uninstall. The keys are as an install should leave them.
 func (h *Hotkeys) Plan(ctx context.Context, opts ledger.Options) (*ledger.Plan, []Key, error) {
 	block := ledger.Block{Comment: comment, Linewise: true}
 	var keys []Key
 	if opts.Remove {
 		for _, hot := range defaults {
-			block.Lines = append(block.Lines, hot.line(), hot.forcedLine())
+			block.Lines = append(block.Lines, hot.line())
 		}
 	} else {
 		var err error
@@ -167,7 +182,17 @@ func (h *Hotkeys) Plan(ctx context.Context, opts ledger.Options) (*ledger.Plan, 
 }
 
 // Apply carries out a plan, and takes it back if Hyprland then finds a new error.
-func (h *Hotkeys) Apply(ctx context.Context, plan *ledger.Plan) error {
+// It reads the keys that Plan returned again, since a chord can resist being taken over.
+func (h *Hotkeys) Apply(ctx context.Context, plan *ledger.Plan, keys []Key) error {
+	if err := h.write(ctx, plan); err != nil || len(keys) == 0 {
+		return err
+	}
+	now, err := h.Keys(ctx)
+	copy(keys, now)
+	return err
+}
+
+func (h *Hotkeys) write(ctx context.Context, plan *ledger.Plan) error {
 	if plan.Writes() == 0 {
 		return plan.Apply()
 	}

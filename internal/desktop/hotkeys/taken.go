@@ -3,6 +3,7 @@ package hotkeys
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,7 +21,7 @@ var (
 		return regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|--\[=*\[(?s:.*?)\]=*\]|--.*`)
 	})
 	luaBind = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:o|hl)\.(unbind|rebind|bind\w*)\s*\(\s*["']([^"']+)["'](?:\s*,\s*["']([^"']*)["'])?`)
+		return regexp.MustCompile(`\b(?:o|hl)\.(unbind|rebind|bind\w*)\s*\(\s*["']([\w +:]+)["'](?:\s*,\s*["']([^"']*)["'])?`)
 	})
 )
 
@@ -79,14 +80,13 @@ func parseChord(chord string) (b hypr.Bind) {
 }
 
 // otherBinds lists the binds that are not ours: the live ones, or else those in the config files.
-func (h *Hotkeys) otherBinds(ctx context.Context, userBindings string) []hypr.Bind {
-	binds := parseBinds(h.otherFiles() + withoutComments(userBindings))
+func (h *Hotkeys) otherBinds(ctx context.Context, lua string) []hypr.Bind {
+	binds := parseBinds(lua)
 	if live, err := h.hypr.Binds(ctx); err == nil {
-		// Hyprland lists a key that was given by its code in several ways, or not at all.
+		// Hyprland lists a key that was given by its code without that code.
 		binds = slices.DeleteFunc(binds, func(b hypr.Bind) bool { return b.Code == 0 })
 		for _, b := range live {
-			named := parseChord(b.Key)
-			b.Key, b.Code = named.Key, cmp.Or(b.Code, named.Code)
+			b.Key = strings.ToUpper(b.Key)
 			binds = append(binds, b)
 		}
 	}
@@ -111,14 +111,18 @@ func (h *Hotkeys) otherFiles() string {
 }
 
 func parseBinds(lua string) (binds []hypr.Bind) {
+	bySpelling := map[string][]hypr.Bind{}
 	for _, call := range luaBind().FindAllStringSubmatch(lua, -1) {
-		verb, bind := call[1], parseChord(call[2])
+		verb, spelling, bind := call[1], strings.ToUpper(strings.ReplaceAll(call[2], " ", "")), parseChord(call[2])
 		if verb == "unbind" || verb == "rebind" {
-			binds = slices.DeleteFunc(binds, func(b hypr.Bind) bool { return b.Mods == bind.Mods && b.Key == bind.Key && b.Code == bind.Code })
+			delete(bySpelling, spelling)
 		}
 		if bind.Description = call[3]; verb != "unbind" {
-			binds = append(binds, bind)
+			bySpelling[spelling] = append(bySpelling[spelling], bind)
 		}
+	}
+	for _, spelling := range slices.Sorted(maps.Keys(bySpelling)) {
+		binds = append(binds, bySpelling[spelling]...)
 	}
 	return binds
 }
