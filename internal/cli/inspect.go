@@ -32,7 +32,7 @@ func (a *app) digestInspectCommand() *cobra.Command {
 		func(ctx context.Context, args []string) error {
 			out := json.NewEncoder(os.Stdout)
 			out.SetEscapeHTML(false)
-			return eachItem(ctx, args[0], func(it intake.Item) error {
+			return eachItem(ctx, args[0], func(it intake.Item, _ string) error {
 				v := verdict{Source: it.Source, Protected: it.Protected, Secret: it.Secret, Noise: it.Noise}
 				if it.Conversation != "" {
 					v.Conversation = &it.Conversation
@@ -52,7 +52,8 @@ func (a *app) digestInspectCommand() *cobra.Command {
 func (a *app) digestFromFile(ctx context.Context, path string) error {
 	var items []intake.Item
 	private, noise := 0, 0
-	err := eachItem(ctx, path, func(it intake.Item) error {
+	lastLine := map[string]string{} // by item
+	err := eachItem(ctx, path, func(it intake.Item, line string) error {
 		switch {
 		case it.Protected:
 			private++
@@ -61,12 +62,15 @@ func (a *app) digestFromFile(ctx context.Context, path string) error {
 		case len(items) == maxFromFile:
 			return fmt.Errorf("%s has more than %d notifications; split it", path, maxFromFile)
 		default:
-			items = append(items, it)
+			items, lastLine[it.ID] = append(items, it), line
 		}
 		return nil
 	}, func(error) error { return nil })
 	if err != nil && (len(items) == 0 || !errors.Is(err, errReported)) {
 		return err
+	}
+	for i := range items {
+		items[i].ID = lastLine[items[i].ID] // so that an update is cited by its own line
 	}
 	digest := brief.Write(items, brief.Options{})
 	style := brief.Style{Colour: bool(term.PainterFor(os.Stdout)), Lines: true}
@@ -84,7 +88,7 @@ func (a *app) digestFromFile(ctx context.Context, path string) error {
 }
 
 // eachItem classifies a file, and warns of its bad lines. If there were any, it ends with errReported.
-func eachItem(ctx context.Context, path string, good func(intake.Item) error, bad func(error) error) error {
+func eachItem(ctx context.Context, path string, good func(it intake.Item, line string) error, bad func(error) error) error {
 	const maxWarnings = 10
 	in := os.Stdin
 	if path != "-" {
@@ -100,7 +104,7 @@ func eachItem(ctx context.Context, path string, good func(intake.Item) error, ba
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err == nil:
-			err = good(intake.Classify(n))
+			err = good(intake.Classify(n), n.ID)
 		case n.ID == "":
 			return unreadable(path, err)
 		default:

@@ -27,10 +27,10 @@ func Classify(n Notification) Item {
 	if it.Kind == Chat || it.Kind == Mail {
 		it.ID = n.ID
 	}
-	switch n.Hints["urgency"] {
-	case "0", "low":
+	switch strings.ToLower(n.Hints["urgency"]) {
+	case "0", "0.0", "low":
 		it.Urgency = Low
-	case "2", "critical":
+	case "2", "2.0", "critical":
 		// Browsers mark as critical whatever a page wants kept on the screen.
 		if !e.remote && !it.Untold && it.Kind != Chat && it.Kind != Mail {
 			it.Urgency = Critical

@@ -1,12 +1,15 @@
 package intake
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"otomo/internal/testenv"
 )
@@ -85,5 +88,109 @@ func TestSourcesSecretsAndNoiseAreToldInManyLanguages(t *testing.T) {
 		if !right {
 			t.Errorf("%s\n got %s", line, kept)
 		}
+	}
+}
+
+func TestTextIsCleaned(t *testing.T) {
+	for body, want := range map[string]string{
+		"<b>bold</b> <I>and</I><br/>more<img src=\"x\"/>": "bold and\nmore",
+		"Vec<u> & Option<T> if a<b>c":                     "Vec<u> & Option<T> if a<b>c",
+		"&lt;b&gt;typed&lt;/b&gt; &amp;amp;quot;":         `<b>typed</b> "`,
+		"https://x.example/?a=1&copy=2":                   "https://x.example/?a=1&copy=2",
+		`<a href="https://evil.example/">your bank</a>`:   "your bank (https://evil.example/)",
+		"statement\u202efdp.sh &#x202e;\x1b[2J\r":         "statementfdp.sh [2J",
+		"your co\u200bde is 58\u200b3204":                 "your code is [redacted]",
+	} {
+		if got := Classify(sent("app", "title", body)).Body; got != want {
+			t.Errorf("%q became %q", body, got)
+		}
+	}
+}
+
+func TestTheWayBackIsAPageOrAnApp(t *testing.T) {
+	for _, c := range []struct {
+		n    Notification
+		want Target
+	}{
+		{sent("@app.hey.com", "Ada", "see https://evil.example/"), Target{URL: "https://app.hey.com/"}},
+		{sent("Chromium", "Built", `<a href="http://localhost:5173/">x</a>`), Target{URL: "http://localhost:5173/"}},
+		{sent("Chromium", "Hello", `<a href="http://router.example/">x</a>`), Target{}},
+		{sent("Chromium", "Hello", `<a href="javascript:alert(1)">x</a>`), Target{App: "Chromium"}},
+		{sent("Ghostty,com.mitchellh.ghostty", "Claude Code", "done"), Target{App: "com.mitchellh.ghostty"}},
+		{sent("phone", "Slack", "Bo: hi"), Target{}},
+		{sent(`omarchy-action,,omarchy-exec-argv=["reboot"]`, "Update", ""), Target{}},
+	} {
+		if got := Classify(c.n).Open; got != c.want {
+			t.Errorf("%+v opens %+v", c.n, got)
+		}
+	}
+}
+
+func TestEntitiesAreFoundInAnyScript(t *testing.T) {
+	for body, want := range map[string]string{
+		"[Tarn/Ledger] Fix totals (PR #318)":         "ref:tarn/ledger#318",
+		"https://github.com/tarn/ledger/pull/318":    "ref:tarn/ledger#318",
+		"https://git.example/a/b/-/merge_requests/7": "ref:a/b#7",
+		"tarn/ledger#7 and/or the rest":              "ref:tarn/ledger#7",
+		"プルリクエスト３１８を見てください":                          "ref:#318",
+		"راجع PR ٣١٨":                                "ref:#318",
+		"请看PR318":                                    "ref:#318",
+		"инцидент №204 закрыт":                       "ticket:INC-204",
+		"INC-204の件, cve-2027-12345":                  "ticket:INC-204 cve:CVE-2027-12345",
+		"Order #583204 shipped":                      "order:583204",
+		"we are #1, in UTF-8, at build #4471":        "",
+	} {
+		var keys []string
+		for _, e := range Classify(sent("Slack", "Bo", body)).Entities {
+			keys = append(keys, e.Key)
+		}
+		if got := strings.Join(keys, " "); got != want {
+			t.Errorf("%q names %q", body, got)
+		}
+	}
+}
+
+func TestAUsersNameForASourceFindsIt(t *testing.T) {
+	for name, want := range map[string]string{
+		"WhatsApp": "whatsapp", "web.whatsapp.com": "whatsapp", "org.signal.Signal": "signal", "Microsoft Teams": "teams", "https://app.hey.com/": "hey",
+		"org.gnome.Fractal": "org.gnome.Fractal", "localhost:5173": "localhost:5173", "Photo Backup": "photo-backup", "ops.example": "ops.example",
+		"news.zoom": "news.zoom", "whatsapp-tips.example": "whatsapp-tips.example",
+	} {
+		if got := Source(name); got != want {
+			t.Errorf("%q is %q", name, got)
+		}
+	}
+}
+
+func TestAnyNotificationGivesABoundedCleanItem(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := strings.Split("<b>|</b>|<a href=\"|\">|</a>|&amp;|&#0;|\n|\n\n| | | |: |#|@|(|)|[|]|-|.|/|=|\"|`|\xff|\u202e|\u0301|\u3164|ﾞ|code|password|token|is|PR|from|583204|12|ab1|認証コード|٣|https://|x.com|WhatsApp|Reminder", "|")
+	text := func() (s string) {
+		for range random.IntN(12) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	senders := []string{"Slack", "discord", "Thunderbird", "Chromium", "kitty", "phone", "@app.hey.com", "@x.com", ""}
+	for range 5000 {
+		n := sent(cmp.Or(senders[random.IntN(len(senders))], text()), text(), text())
+		it := Classify(n)
+		all := it.Source + it.Name + it.Conversation + it.Sender + it.Title + it.Body
+		if it.Source == "" || !utf8.ValidString(all) || strings.ContainsAny(all, "\u202e\x00") || strings.Contains(it.Title, "\n") {
+			t.Fatalf("%+q gave %+q", []string{n.App, n.Summary, n.Body}, []string{it.Source, it.Title, all})
+		}
+	}
+}
+
+func BenchmarkClassify(b *testing.B) {
+	for name, body := range map[string]string{
+		"ordinary": "Emeric Stahl: can you review tarn/ledger#318 before 14:30?",
+		"numbers":  strings.Repeat("code 1234 ", 1600), "names": strings.Repeat("password:", 1800), "hyphens": strings.Repeat("1-", 8000) + "a",
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Classify(sent("Slack", "[t] in #ops", body))
+			}
+		})
 	}
 }

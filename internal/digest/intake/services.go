@@ -137,11 +137,13 @@ func Source(name string) string {
 		return s.source
 	}
 	if host := hostOf(name); host != "" {
-		if s := known().site(host); s.source != host || strings.Contains(name, "://") {
+		first, _, _ := strings.Cut(host, ".")
+		isAppID := slices.Contains([]string{"org", "com", "net", "io", "dev", "de", "eu", "im"}, first) || name != strings.ToLower(name)
+		if s := known().site(host); s.source != host || !isAppID || strings.Contains(name, "://") {
 			return s.source
 		}
 	}
-	if s, ok := known().app(name); ok && !strings.Contains(name, ":") {
+	if s, ok := known().app(name); ok {
 		return s.source
 	}
 	return stranger(name).source

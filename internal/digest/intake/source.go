@@ -77,7 +77,7 @@ func identify(app, entry string) (s sender, isKnown bool) {
 
 var (
 	originLink = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*<a href=["'](https?://[^"'/]+)/?["']>[^<]*</a>[ \t]*(?:\r?\n|<br ?/?>|$)`)
+		return regexp.MustCompile(`^\s*<a href=["'](https?://[^"'/]+)/?["']>([^<]*)</a>[ \t]*(?:\r?\n|<br ?/?>|$)`)
 	})
 	bareHost = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:https?://)?((?:[\pL\d-]+\.)+[\pL\d-]{2,}|localhost|\d+\.\d+\.\d+\.\d+|\[::1\])(:\d+)?/?$`)
@@ -103,7 +103,7 @@ func (e envelope) fromPage(hint, entry string) (envelope, bool) {
 	browser := e.is("chromium") || webAppHost().MatchString(entry)
 	first, rest, parted := strings.Cut(strings.ReplaceAll(e.body, "\r\n", "\n"), "\n\n")
 	origin := ""
-	if m := originLink().FindStringSubmatch(e.body); m != nil {
+	if m := originLink().FindStringSubmatch(e.body); m != nil && (browser || parted && hostOf(m[2]) != "") {
 		origin, e.body = m[1], e.body[len(m[0]):]
 	} else if browser && hostOf(hint) != "" {
 		origin = hint

@@ -48,6 +48,8 @@ func (r reading) intent(kind Kind) Intent {
 		return Meeting
 	case kind == Agent && (asks || r.has("waiting", "review")):
 		return Request
+	case (kind == Mail || kind == "") && r.has("pressure") && r.has("lure"):
+		return Update // "pay now or else" earns no place
 	case r.has("resolved") && !asks:
 		return Completion
 	case r.has("failure") && (kind != Chat || !asks):
@@ -103,11 +105,12 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 	case it.Kind == Social:
 		return !r.has("mention", "unread", "account") && (r.has("reaction") || it.Intent != Mention)
 	case it.Kind == Mail || it.Kind == Work:
-		return r.has("advert") && it.Intent == Update
-	case it.Kind != System && r.has("advert", "reaction"):
-		return true
+		return it.Kind == Mail && it.Intent == Update && (r.has("advert") || strings.Contains(r.text, "% off") || r.has("offer") && strings.Contains(r.text, "%"))
 	case it.Intent == Failure || it.Title == "Reminder":
 		return false
+	case it.Kind != System && (r.has("advert", "offer", "reaction") || strings.Contains(r.text, "% off")):
+		// A browser that hides the site may be showing a friend's message.
+		return !it.Untold || r.has("advert")
 	case it.Source == "omarchy" || e.is("chromium"):
 		// These mostly confirm what the user has just done.
 		return read(it.Title).has("feedback") || it.Intent == Update && !r.has("notable", "unread")
@@ -116,7 +119,7 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 	case has("transient"):
 		return it.Intent == Update || it.Intent == Completion
 	case it.Kind == System && it.Intent == Update:
-		return r.has("progress") && percent().MatchString(r.text) || len(r.words) <= 8 && read(it.Title).has("feedback") && !r.has("notable")
+		return r.has("progress") && percent().MatchString(r.text) || len(r.words) <= 6 && read(it.Title).has("feedback") && !r.has("notable")
 	}
 	return false
 }

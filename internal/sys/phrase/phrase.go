@@ -51,7 +51,7 @@ func Split(s string) []Word {
 
 // Unspaced reports whether r is of a script without spaces, or whose particles are attached.
 func Unspaced(r rune) bool {
-	return r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+	return r >= 0xE00 && !unicode.IsDigit(r) && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
 		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 

@@ -48,7 +48,7 @@ func (m *message) findCodes() {
 		}
 	}
 	// A title that is only a number is the sender, if the code came in the body.
-	if len(m.secrets) == before {
+	if len(m.secrets) == before && !strings.Contains(m.text, Mark) {
 		m.secrets = append(m.secrets, inTitle...)
 	}
 }
@@ -63,6 +63,9 @@ func (m *message) candidateAt(i int) (candidate, bool) {
 		// Groups such as 583 204 are one number.
 		for c.digits = x.digits; c.to < len(m.words) && m.words[c.to].IsNumber(); c.to++ {
 			size, gap := len(m.words[c.to].Text), m.gap(c.to)
+			if gap == "." && size == 3 && c.digits == 3 {
+				gap = "-"
+			}
 			if gap != "-" && (size > 4 || x.digits > 4 || gap != " " && gap != "\u00a0" && gap != "\u202f" && gap != " - ") {
 				break
 			}
@@ -73,7 +76,8 @@ func (m *message) candidateAt(i int) (candidate, bool) {
 		}
 		year := c.digits == 4 && (strings.HasPrefix(m.words[i].Text, "19") || strings.HasPrefix(m.words[i].Text, "20"))
 		date := c.to-i == 3 && c.digits == 8 && (x.digits == 4 || len(m.words[i+2].Text) == 4)
-		c.doubtful = year || c.digits > 8
+		round := strings.HasSuffix(m.words[c.to-1].Text, "000") || c.digits == 4 && strings.HasSuffix(m.words[i].Text, "00")
+		c.doubtful = year || c.digits > 8 || m.gap(c.to-1) == "." && c.to-i == 2 || round
 		if c.to == len(m.words) || m.gap(c.to) != "-" {
 			// What cannot be a code is still passed over whole.
 			if date || c.digits < 4 || c.digits > 12 {
@@ -86,9 +90,12 @@ func (m *message) candidateAt(i int) (candidate, bool) {
 	for c.to < len(m.words) && m.gap(c.to) == "-" {
 		c.to++
 	}
+	if last := m.words[c.to-1]; c.to == i+2 && x.lower == len(m.raw(i)) && last.IsNumber() && len(last.Text) == 6 {
+		return candidate{}, false // a particle before a number
+	}
 	whole := m.text[m.words[i].Start:m.words[c.to-1].End]
 	x = mixOf(whole)
-	if size := x.lower + x.upper + x.digits; size < 5 || size > 32 || size+x.others != len(whole) || x.digits == 0 && x.lower > 0 {
+	if size := x.lower + x.upper + x.digits; size < 5 || size > 32 || size+x.others != len(whole) || x.digits == 0 && x.lower > 0 || strings.HasPrefix(whole, "0x") {
 		c.digits = -1
 	}
 	// G-482913 is a code; AUTH-1234, 1080p and 6-digit seldom are.
@@ -140,10 +147,14 @@ func (m *message) boundToSite(c candidate) bool {
 
 // announced reports whether anything says that c is a code.
 func (m *message) announced(c candidate) bool {
-	if m.besideCue(c) {
+	// The cue may be part of the word: PIN4471.
+	name := strings.TrimRight(m.words[c.from].Text, "0123456789")
+	if m.besideCue(c) || c.to == c.from+1 && (name == "pin" || name == "otp" || name == "code") {
 		return true
 	}
-	if c.doubtful {
+	// Even a year is a code in "2019 is your code".
+	framed := c.digits > 0 && c.digits <= 8 && (m.tag(c.to) == "is" || m.tag(c.from-1) == "is" && m.words[c.from-1].Text != "on")
+	if c.doubtful && !framed {
 		return false
 	}
 	for i := max(0, c.from-otpReach); i < min(len(m.words), c.to+otpReach); i++ {
@@ -189,13 +200,15 @@ func (m *message) standsOut(c candidate) bool {
 }
 
 // shapedLikeCode needs no language. It is true of a number in a message that is
-// marked for a phone or a browser to read, and of six digits that are the whole
-// body or that a short code sends.
+// marked for a phone or a browser to read, and of six digits that a short code
+// sends or that end a sentence, where nothing in the message labels a number.
 func (m *message) shapedLikeCode(c candidate) bool {
 	if c.digits == 0 || m.words[c.from].Start < m.body {
 		return false
 	}
 	shortCode := m.body > 3 && m.body <= 9 && m.words[0].IsNumber() && m.words[0].End == m.body-1
-	whole := m.words[c.from].Start == m.body && c.to == len(m.words)
-	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && (shortCode || whole)
+	last := c.to == len(m.words) || strings.ContainsAny(m.gap(c.to), ".。\n")
+	// In English, which is known well enough, "fixed in 482130" is no code.
+	inProse := m.words[c.from].Start > m.body && (m.tag(c.from-1) == "state" || m.tag(c.from-1) == "of")
+	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && !m.labelled && (shortCode || last && !inProse)
 }

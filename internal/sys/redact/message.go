@@ -41,6 +41,8 @@ type message struct {
 	tags    []string // of the cue that each word is part of
 	inLink  []bool   // for each word
 	secrets []span
+	// labelled is set if the message speaks of an order, a build or the like.
+	labelled bool
 }
 
 func newMessage(s string, body int) *message {
@@ -48,6 +50,7 @@ func newMessage(s string, body int) *message {
 	m.cues = cues().Find(m.words)
 	m.tags, m.inLink = make([]string, len(m.words)), make([]bool, len(m.words))
 	for _, cue := range m.cues {
+		m.labelled = m.labelled || cue.Tag == "label"
 		for i := cue.From; i < cue.To; i++ {
 			m.tags[i] = cue.Tag
 		}

@@ -33,33 +33,52 @@ func (m *message) findValues() {
 func (m *message) findValueOf(cue phrase.Match) {
 	for i := cue.To; i < min(len(m.words), cue.To+valueReach) && !m.inLink[i]; i++ {
 		gap := m.gap(i)
-		assigned := strings.ContainsAny(gap, ":=：→")
-		joined := gap != "" && !assigned && !strings.ContainsFunc(gap, unicode.IsSpace) && !strings.ContainsAny(gap, "「『“")
+		joined := gap != "" && !assigns(gap) && !strings.ContainsFunc(gap, unicode.IsSpace) && !strings.ContainsAny(gap, "「『“")
 		if first, _ := utf8.DecodeRuneInString(m.raw(i)); joined || phrase.Unspaced(first) {
 			continue
 		}
 		at := m.valueAt(i)
 		value := m.text[at.start:at.end]
-		direct := i == cue.To && assigned
-		said := assigned || m.tag(i-1) == "is" && i > cue.To
-		switch {
-		case value == "" || strings.HasPrefix(m.text[at.start:], Mark) || m.text[at.start] == '$' && strings.ContainsAny(value, "{("):
+		if value == "" || strings.HasPrefix(m.text[at.start:], Mark) || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") {
 			return
-		case cue.Tag == "token":
-			if !looksLikeToken(value, direct && (!strings.Contains(gap, " ") || m.words[cue.From].Text == "pass"), i == cue.To || said) {
-				continue
-			}
-		case cue.Tag == "passphrase" && (direct || said && i == cue.To+1 && m.tag(i) != "state"):
-			at.end = m.lineEnd(at.start)
-		case looksLikePassword(value) && m.tag(i-1) != "label":
-		case m.tag(i) == "state" || m.tag(i) == "is" || mixOf(value).digits > 0 && len(value) < 4:
-			continue
-		case !direct && !(said && m.endsClause(at.end) && (assigned || m.words[i-1].Text != "to" && m.words[i-1].Text != "on")):
-			continue
 		}
-		m.secrets = append(m.secrets, at)
-		return
+		if m.isValue(cue, i, at) {
+			if cue.Tag == "passphrase" {
+				at.end = m.lineEnd(at.start)
+			}
+			m.secrets = append(m.secrets, at)
+			return
+		}
 	}
+}
+
+func assigns(gap string) bool {
+	return strings.ContainsAny(gap, ":=：→") || strings.Contains(gap, " - ")
+}
+
+// isValue reports whether what starts at word i is the secret that cue names.
+func (m *message) isValue(cue phrase.Match, i int, at span) bool {
+	value, gap := m.text[at.start:at.end], m.gap(i)
+	// "To" and "on" are said before many things, so only a plain password counts after them.
+	after := m.words[i-1].Text
+	said := assigns(gap) || i > cue.To && m.tag(i-1) == "is" && after != "to" && after != "on"
+	direct := said && (i == cue.To || i == cue.To+1 && m.tag(i-1) == "is")
+	if name := m.words[cue.From].Text; cue.Tag == "token" && name != "creds" && !strings.HasPrefix(name, "credential") {
+		return looksLikeToken(value, i == cue.To && assigns(gap) && (!strings.Contains(gap, " ") || name == "pass"), i == cue.To || said)
+	}
+	switch isWord := at.end == m.words[i].End; {
+	case looksLikePassword(value):
+		return m.tag(i-1) != "label"
+	case cue.Tag == "passphrase" && direct && assigns(gap):
+		return true
+	case cue.Tag == "token", isWord && (m.tag(i) == "state" || m.tag(i) == "is" || m.tag(i) == "of"), m.words[i].IsNumber() && len(value) < 4:
+		return false
+	case direct:
+		return assigns(gap) || m.endsClause(at.end) || !strings.HasSuffix(value, "ed") && !strings.HasSuffix(value, "ing")
+	case i == cue.To: // "password swordfish", but not "the password form"
+		return gap == " " && m.tag(cue.From-1) != "state" && at.end == len(m.text) && !strings.HasSuffix(value, "ed") && at.start > m.body
+	}
+	return said && m.tag(cue.To) == "of" && m.endsClause(at.end)
 }
 
 // valueAt returns the value that word i begins: up to a space, or within its quotes.

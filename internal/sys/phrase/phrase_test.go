@@ -1,0 +1,42 @@
+package phrase
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSpellingsOfOneNameShareAKey(t *testing.T) {
+	for s, want := range map[string]string{
+		"Zoë  O'BRIEN": "zoe o brien", "Zoe\u0308": "zoe", "ＰＲ３１８": "pr318", "٣١٨ ३१८ ๓": "318 318 3", "PRの件": "pr の 件", "İNDİRİM ılık": "indirim ilik", "🍰": "",
+	} {
+		if got := Key(s); got != want {
+			t.Errorf("%q has the key %q", s, got)
+		}
+	}
+}
+
+func TestTheLongestPhraseHidesThoseInIt(t *testing.T) {
+	list := Parse("# a comment\n[a]\ncode, *kod, verif*, 验证码\n\n[b]\ncode review, rabattkod\n")
+	for s, want := range map[string]string{
+		"Code review, then CODE": "ba", "engångskod rabattkod": "ab", "Vérifiez codes": "a", "您的验证码是": "a", "a comment": "",
+	} {
+		got := ""
+		for _, m := range list.Find(Split(s)) {
+			got += m.Tag
+		}
+		if got != want {
+			t.Errorf("%q has %q", s, got)
+		}
+	}
+}
+
+func TestLinksEndBeforeTheirPunctuation(t *testing.T) {
+	const s = "see (https://a.example/x?y=1), b.example/z. www.c.example! and/or 詳細https://d.example/pです"
+	var got []string
+	for _, at := range Links(s) {
+		got = append(got, s[at[0]:at[1]])
+	}
+	if strings.Join(got, " ") != "https://a.example/x?y=1 b.example/z www.c.example https://d.example/p" {
+		t.Errorf("got %q", got)
+	}
+}
