@@ -36,8 +36,8 @@ func reads(program string, args []string) bool {
 	case "sed":
 		return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-i") || arg == "--in-place" })
 	case "git":
-		return !has(args, "clone", "fetch", "pull", "push", "add", "commit", "merge", "rebase", "checkout", "switch", "submodule", "gc", "reset") ||
-			has(args, "diff", "show", "log", "blame", "grep", "cat-file", "foreach")
+		return has(args, "diff", "show", "log", "blame", "annotate", "grep", "cat-file", "status", "reflog", "shortlog", "whatchanged",
+			"diff-tree", "diff-index", "diff-files", "range-diff", "format-patch", "ls-files", "ls-tree", "notes", "list")
 	case "curl":
 		return has(args, "-") || !slices.ContainsFunc(args, func(arg string) bool {
 			return arg == "--output" || arg == "--remote-name" || shortOption(arg, "oO")

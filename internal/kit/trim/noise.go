@@ -7,7 +7,7 @@ const (
 	signal kind = iota // Not noise.
 	passedTest
 	passedPackage
-	untested
+	untestedPackage
 	testStart  // Stays if the test goes on to print something.
 	testDetail // Noise only after other noise.
 	testProgress
@@ -25,7 +25,7 @@ func (k kind) noun() string {
 		return "passing test"
 	case passedPackage:
 		return "passing package"
-	case untested:
+	case untestedPackage:
 		return "untested package"
 	case building:
 		return "build step"
@@ -53,7 +53,7 @@ var noise = []family{
 	{testStart, nil, []string{`=== RUN \w`, `=== PAUSE \w`, `=== CONT \w`, `=== NAME \w`, `=== NAME`}},
 	{testDetail, []string{"--- PASS: "}, []string{`PASS`}},
 	{passedPackage, nil, []string{`ok \w \ds`, `ok \w (cached)`}},
-	{untested, nil, []string{`? \w [no test files]`}},
+	{untestedPackage, nil, []string{`? \w [no test files]`}},
 	{installing, nil, []string{`go: downloading \w v\w`, `go: finding module for package \w`, `go: found \w in \w v\w`}},
 
 	// Cargo
@@ -102,6 +102,7 @@ var noise = []family{
 		`Reading package lists...`, `Building dependency tree...`, `Reading state information...`, `Get:\d \*`, `Hit:\d \*`,
 		`Selecting previously unselected package \w`, `Preparing to unpack \w ...`, `Unpacking \w (\w) ...`, `Unpacking \w (\w) over (\w) ...`,
 		`Setting up \w (\w) ...`, `Processing triggers for \w (\w) ...`, `update-alternatives: using \* in auto mode`,
+		`Removing \w (\w) ...`, `Purging configuration files for \w (\w) ...`,
 	}},
 	{progress, nil, []string{`(Reading database ...`, `(Reading database ... \d%`, `(Reading database ... \d files and directories currently installed.)`}},
 
