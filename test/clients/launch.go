@@ -58,9 +58,9 @@ func (a *Agent) ompProviders() string {
 	if _, ok := catalogue.Providers["ollama"]; !ok {
 		t.Fatal("omp's list of providers has moved, and it would probe their ports")
 	}
-	ids := `"llama.cpp"`
+	ids := []string{`"llama.cpp"`}
 	for id := range catalogue.Providers {
-		ids += fmt.Sprintf(",%q", id)
+		ids = append(ids, `"`+id+`"`)
 	}
-	return ids
+	return strings.Join(ids, ",")
 }
