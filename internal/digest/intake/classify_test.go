@@ -185,7 +185,7 @@ func TestAnyNotificationGivesABoundedCleanItem(t *testing.T) {
 func BenchmarkClassify(b *testing.B) {
 	for name, body := range map[string]string{
 		"ordinary": "Emeric Stahl: can you review tarn/ledger#318 before 14:30?",
-		"numbers":  strings.Repeat("code 1234 ", 1600), "names": strings.Repeat("password:", 1800), "hyphens": strings.Repeat("1-", 8000) + "a",
+		"numbers":  strings.Repeat("code 1234 ", 1600), "names": strings.Repeat("key: key:", 1800), "passwords": strings.Repeat("password:", 1800), "hyphens": strings.Repeat("1-", 8000) + "a",
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -11,45 +11,51 @@ import (
 const (
 	// valueReach is how many words may stand between "password" and the password.
 	valueReach = 10
-	// maxValue bounds the search for the end of a value, which is then taken to be the end of its line.
-	maxValue = 512
+	// maxValue is how many bytes of a value are judged. All of it is erased.
+	maxValue = 96
 )
 
 // findValues finds passwords and tokens: by the name before them, or by being plainly random.
 func (m *message) findValues() {
+	done := 0 // the end of the last value
 	for _, cue := range m.cues {
-		if !m.inLink[cue.From] && (cue.Tag == "password" || cue.Tag == "passphrase" || cue.Tag == "token") {
-			m.findValueOf(cue)
+		if m.words[cue.From].Start >= done && !m.inLink[cue.From] && (cue.Tag == "password" || cue.Tag == "passphrase" || cue.Tag == "token") {
+			if at, ok := m.valueOf(cue); ok {
+				m.secrets, done = append(m.secrets, at), at.end
+			}
 		}
 	}
+	done = 0
 	for i, w := range m.words {
 		// A hash has one case, and a name in code has few digits.
-		if x := mixOf(m.raw(i)); !m.inLink[i] && x.lower > 3 && x.upper > 3 && x.digits > 2 && opaque(m.raw(i), 24) && x.switches >= 8 {
-			m.secrets = append(m.secrets, span{w.Start, m.valueAt(i).end})
+		if x := mixOf(m.raw(i)); w.Start >= done && !m.inLink[i] && x.lower > 3 && x.upper > 3 && x.digits > 2 && opaque(m.raw(i), 24) && x.switches >= 8 {
+			done = max(w.End, m.valueAt(i, len(m.text)).end)
+			m.secrets = append(m.secrets, span{w.Start, done})
 		}
 	}
 }
 
-func (m *message) findValueOf(cue phrase.Match) {
+// valueOf returns the secret that cue names, if one follows it.
+func (m *message) valueOf(cue phrase.Match) (span, bool) {
 	for i := cue.To; i < min(len(m.words), cue.To+valueReach) && !m.inLink[i]; i++ {
 		gap := m.gap(i)
 		joined := gap != "" && !assigns(gap) && !strings.ContainsFunc(gap, unicode.IsSpace) && !strings.ContainsAny(gap, "「『“")
 		if first, _ := utf8.DecodeRuneInString(m.raw(i)); joined || phrase.Unspaced(first) {
 			continue
 		}
-		at := m.valueAt(i)
+		at := m.valueAt(i, maxValue)
 		value := m.text[at.start:at.end]
 		if value == "" || strings.HasPrefix(m.text[at.start:], Mark) || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") {
-			return
+			break
 		}
 		if m.isValue(cue, i, at) {
 			if cue.Tag == "passphrase" {
-				at.end = m.lineEnd(at.start)
+				return span{at.start, m.lineEnd(at.start)}, true
 			}
-			m.secrets = append(m.secrets, at)
-			return
+			return m.valueAt(i, len(m.text)), true
 		}
 	}
+	return span{}, false
 }
 
 func assigns(gap string) bool {
@@ -81,13 +87,13 @@ func (m *message) isValue(cue phrase.Match, i int, at span) bool {
 	return said && m.tag(cue.To) == "of" && m.endsClause(at.end)
 }
 
-// valueAt returns the value that word i begins: up to a space, or within its quotes.
-func (m *message) valueAt(i int) span {
+// valueAt returns the value that word i begins: up to a space, or within its quotes, and of at most most bytes.
+func (m *message) valueAt(i, most int) span {
 	gap := m.gap(i)
 	// Symbols before the first letter are part of it.
 	lead := gap[len(strings.TrimRight(gap, "!#$%&*+@^_~[-")):]
 	start := m.words[i].Start - len(lead)
-	rest := m.text[start:min(len(m.text), start+maxValue)]
+	rest := m.text[start:min(len(m.text), start+most)]
 	opener, _ := utf8.DecodeLastRuneInString(m.text[:start])
 	if closer, ok := closerOf(opener); ok {
 		if end := strings.IndexAny(rest, string(closer)+"\n"); end > 0 {
@@ -98,7 +104,7 @@ func (m *message) valueAt(i int) span {
 		return unicode.IsSpace(r) || phrase.Unspaced(r) || strings.ContainsRune("，。、）」", r)
 	})
 	if end < 0 {
-		return span{start, start + len(strings.TrimRight(m.text[start:m.lineEnd(start)], ".,;)"))}
+		end = len(rest)
 	}
 	return span{start, start + len(strings.TrimRight(rest[:end], ".,;)"))}
 }
