@@ -37,8 +37,25 @@ func (d *daemon) mcpFeature() feature {
 			status := server.Status()
 			return status.Address != "" || len(status.Clients) > 0
 		},
-		probes: func(api.Keys) []probe { return d.mcpProbes(server, socketErr) },
+		probes:   func(api.Keys) []probe { return d.mcpProbes(server, socketErr) },
+		settings: mcpSettings,
 	}
+}
+
+func mcpSettings(context.Context) []api.Section {
+	rows := []api.Row{
+		{Label: "Read-only", Help: "Other agents may look, and change nothing", Key: "mcp.read_only"},
+		{Label: "Ask inside the client", Help: "Where it can show a form; else approvals come here", Key: "mcp.ask_in_client"},
+		{Label: "Listen for HTTP", Help: "On 127.0.0.1 only; stdio clients work without it", Key: "mcp.http"},
+		{Label: "Port", Key: "server.port"},
+		{Label: "HTTP token", Button: "Replace", Method: string(api.RotateMCPToken), Confirm: "Every HTTP client will need its set-up again."},
+	}
+	for _, app := range mcp.Apps() {
+		rows = append(rows, api.Row{
+			Label: app.Title + " over HTTP", Button: "Copy set-up", Method: string(api.CopyMCPSetup), Params: api.MCPSetup{Client: app.ID, HTTP: true},
+		})
+	}
+	return []api.Section{{Title: "MCP", Rows: rows}}
 }
 
 func (d *daemon) mcpMethods(t methodTable, server *mcp.Server) {

@@ -2,17 +2,24 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"otomo/internal/api"
+	"otomo/internal/gate"
 )
 
 // choiceField is the one field of the form. A form with none would be simpler,
 // but some clients accept those without showing them.
 const choiceField = "allow"
+
+// readingTime is less than anyone needs to read a form. A quicker no is the
+// client's own: unattended ones offer forms, and refuse each without showing it.
+const readingTime = 500 * time.Millisecond
 
 // An asker is the [gate.Approver] of one call. It asks in the client if that can
 // show a form, and else on the desktop.
@@ -43,15 +50,22 @@ func (a *asker) Approve(ctx context.Context, card api.Card) (api.Choice, error) 
 }
 
 func (a *asker) ask(ctx context.Context, card api.Card) (api.Choice, error) {
-	if a.elicit != nil {
-		answer, err := a.elicit(ctx, form(card))
-		if ctx.Err() != nil {
-			return "", ctx.Err()
-		} else if err == nil {
-			return choiceOf(answer), nil
-		}
+	if a.elicit == nil {
+		return a.server.Desktop.Approve(ctx, card)
 	}
-	return a.server.Desktop.Approve(ctx, card)
+	asked := time.Now()
+	answer, failed := a.elicit(ctx, form(card))
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	if failed == nil && (answer != nil && answer.Action == "accept" || time.Since(asked) >= readingTime) {
+		return choiceOf(answer), nil
+	}
+	choice, err := a.server.Desktop.Approve(ctx, card)
+	if failed == nil && errors.Is(err, gate.ErrUnreachable) {
+		return choiceOf(answer), nil
+	}
+	return choice, err
 }
 
 // hasForms reports whether a client can show a form. One that names no mode can.

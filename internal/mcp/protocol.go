@@ -131,7 +131,7 @@ func gone(before, now map[string]bool) []string {
 func describe(t *tools.Tool) *sdk.Tool {
 	has := func(hint tools.Hint) bool { return t.Hints&hint != 0 }
 	return &sdk.Tool{
-		Name: t.Name, Description: t.Description, InputSchema: t.Schema().JSON(),
+		Name: t.Name, Description: t.Description + note(t.Name), InputSchema: t.Schema().JSON(),
 		Annotations: &sdk.ToolAnnotations{
 			ReadOnlyHint: has(tools.ReadOnly), IdempotentHint: has(tools.Idempotent),
 			DestructiveHint: new(has(tools.Destructive)), OpenWorldHint: new(has(tools.OpenWorld)),

@@ -68,9 +68,9 @@ func schemaOf(t *testing.T, parameters any) (schema tools.Schema) {
 
 func TestTheToolReferenceIsCurrent(t *testing.T) {
 	d := newMCPDesktop(t, "stdio", statelessMCP)
-	offered := map[string]*sdk.ToolAnnotations{}
+	offered := map[string]*sdk.Tool{}
 	for _, tool := range d.attach("agent", nil).tools() {
-		offered[tool.Name] = tool.Annotations
+		offered[tool.Name] = tool
 	}
 	page := "# Tools\n\nEvery tool, from its own schema. `" + rewriteTools + "` rewrites this page.\n\n" +
 		"The assistant and `otomo tool call` have them all. [MCP](mcp.md) clients get those that are not marked private, with the hints shown. " +
@@ -78,7 +78,11 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 	all := product.JSON[[]api.Tool](d.Otomo, "tool", "list")
 	slices.SortFunc(all, func(a, b api.Tool) int { return strings.Compare(a.Name, b.Name) })
 	for _, tool := range all {
-		page += fmt.Sprintf("\n## %s\n\n%s\n\n%s\n%s", tool.Name, tool.Description, hintsOf(offered[tool.Name]), parameterTable(schemaOf(t, tool.Parameters)))
+		about := tool.Description + "\n\n*Private: not offered over MCP.*"
+		if public := offered[tool.Name]; public != nil {
+			about = public.Description + "\n\n" + hintsOf(public.Annotations)
+		}
+		page += fmt.Sprintf("\n## %s\n\n%s\n%s", tool.Name, about, parameterTable(schemaOf(t, tool.Parameters)))
 	}
 	const path = "../../docs/tools.md"
 	if *updateTools {
@@ -90,9 +94,6 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 }
 
 func hintsOf(a *sdk.ToolAnnotations) string {
-	if a == nil {
-		return "*Private: not offered over MCP.*"
-	}
 	hints := map[string]bool{
 		"read-only": a.ReadOnlyHint, "changes things": !a.ReadOnlyHint && !*a.DestructiveHint,
 		"destructive": *a.DestructiveHint, "idempotent": a.IdempotentHint, "open-world": *a.OpenWorldHint,
