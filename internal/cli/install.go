@@ -55,7 +55,7 @@ func (a *app) installCommand(verb, short string, remove bool) *cobra.Command {
 	in := &installer{app: a, ledger: ledger.New(a.dirs.Data), opts: ledger.Options{Remove: remove}}
 	keys := command("hotkeys", "Otomo's key bindings, in Hyprland's bindings.lua", 0, 0, in.run(in.planHotkeys))
 	keys.Flags().StringVar(&in.target, "target", "", "the `folder` that holds bindings.lua (default ~/.config/hypr)")
-	parts := []*cobra.Command{keys, command("path", "The otomo command, in ~/.local/bin", 0, 0, in.run(in.planPath))}
+	parts := []*cobra.Command{keys, command("path", "The otomo command, in ~/.local/bin", 0, 0, in.run(in.planPath)), in.kitCommand()}
 
 	parent := command(verb+" WHAT", short, 0, 0, func(context.Context, []string) error {
 		var names []string

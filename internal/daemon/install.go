@@ -11,6 +11,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/desktop/hotkeys"
 	"otomo/internal/desktop/onpath"
+	"otomo/internal/kit/setup"
 	"otomo/internal/sys/ledger"
 )
 
@@ -26,6 +27,7 @@ func (d *daemon) installFeature() feature {
 		probes: func(api.Keys) []probe {
 			return []probe{
 				{"hotkeys", api.Missing, "`otomo install hotkeys` adds them, and with --force takes their chords over", d.probeHotkeys},
+				{"kit files", api.Missing, "`otomo install kit`", d.probeKitFiles},
 				{"command", api.Missing, "`otomo install path`, or the button in the panel's Settings", func(context.Context) (string, error) {
 					if path := d.commandPath(); path != "" {
 						return path, nil
@@ -129,4 +131,21 @@ func (d *daemon) probeHotkeys(ctx context.Context) (string, error) {
 		return "", errors.New("not yet added: " + missing)
 	}
 	return describeKeys(state.Hotkeys, isInPlace), nil
+}
+
+func (d *daemon) probeKitFiles(context.Context) (string, error) {
+	binary, err := onpath.Binary(d.dirs.Home, d.box.Runner.Getenv("PATH"))
+	if err != nil {
+		return "", err
+	}
+	installed, outdated, err := setup.Machine{Home: d.dirs.Home, Runner: d.box.Runner, Ledger: ledger.New(d.dirs.Data), Binary: binary}.Outdated()
+	switch {
+	case err != nil:
+		return "", err
+	case len(installed) == 0:
+		return "", errors.New("not installed for any coding agent")
+	case len(outdated) > 0:
+		return "", errors.New("missing or out of date for " + strings.Join(outdated, ", "))
+	}
+	return "up to date for " + strings.Join(installed, ", "), nil
 }

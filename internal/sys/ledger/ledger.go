@@ -34,7 +34,7 @@ type Item struct {
 	Part Part
 }
 
-// A Part is a [File], a [Link], a [Block] or [Entries].
+// A Part is a [File], a [Starter], a [Link], a [Block] or [Entries].
 type Part interface {
 	// claim returns the record of the part as it ships.
 	claim() record
@@ -73,6 +73,7 @@ type record struct {
 	Created bool `json:"created,omitempty"`
 	// Displaced is the backup of a file that ours was forced over.
 	Displaced string `json:"displaced,omitempty"`
+	Starter   bool   `json:"starter,omitempty"`
 
 	Comment  Comment `json:"comment,omitzero"`
 	Linewise bool    `json:"linewise,omitempty"`

@@ -13,6 +13,25 @@ func (f File) put(now content, r *record, force bool) (edit, error) {
 	return putWhole(now, now.with(string(f)), r, force), nil
 }
 
+// A Starter is a file for the user to make their own. It is written only where
+// there is none, and removed only while it is as we wrote it.
+type Starter string
+
+func (s Starter) claim() record {
+	r := File(s).claim()
+	r.Starter = true
+	return r
+}
+
+func (s Starter) byHand() string { return "" }
+
+func (s Starter) put(now content, r *record, _ bool) (edit, error) {
+	if now.exists() {
+		return edit{content: now}, nil
+	}
+	return File(s).put(now, r, false)
+}
+
 // A Link is a symlink of ours, to the path that it holds.
 type Link string
 
@@ -57,7 +76,10 @@ func takeWhole(now content, r *record, force bool) (edit, error) {
 		}
 	}
 	theirs := now.exists() && now != before && !r.owns(identity(now))
-	if theirs && !force {
+	switch {
+	case theirs && r.Starter:
+		return edit{content: now}, nil
+	case theirs && !force:
 		return edit{content: now, kept: "you changed it; --force removes it, with a backup"}, nil
 	}
 	return edit{content: before, lossy: theirs}, nil
