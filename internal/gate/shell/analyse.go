@@ -64,6 +64,9 @@ type walker struct {
 	jumps   []scope  // the scopes at each break and continue of the current loop
 	entered []string // where the last cd leads if it succeeds
 
+	superproject string // where the "git submodule foreach" that is being walked runs
+	movesGit     bool   // a variable points git at another repository
+
 	depth, steps, bytes int
 	ignoreOpaque        bool
 }

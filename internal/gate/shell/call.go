@@ -12,6 +12,8 @@ type call struct {
 	name string
 	args []word // the program comes first
 	dir  string
+
+	reason, reasonFor string // the last loss's sentence, and what it says the call does
 }
 
 // run records and judges one program.
@@ -94,7 +96,7 @@ func (c *call) judge() func() {
 	case strings.HasPrefix(c.name, "git-"):
 		return func() { c.doubt("runs a helper of git's directly"); c.gitCommand(c.name[4:], c.args[1:]) }
 	case strings.HasPrefix(c.name, "mkfs"):
-		return func() { c.verdict.Root = true; c.is(Destroy, "formats a disk") }
+		return func() { c.verdict.Root = true; c.destroys("formats a disk", Loss{}) }
 	}
 	return nil
 }

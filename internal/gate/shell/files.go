@@ -72,7 +72,7 @@ func (c *call) copy() {
 // replaceTree judges a copy to target, which merges where both are folders.
 func (c *call) replaceTree(source string, target word) {
 	c.replace(target)
-	if c.verdict.Effect == Destroy || !isDir(source) || !isDir(c.path(target)) || c.regenerable(target) || !c.enter() {
+	if !isDir(source) || !isDir(c.path(target)) || c.regenerable(target) || !c.enter() {
 		return
 	}
 	defer c.leave()
@@ -151,7 +151,9 @@ func (c *call) rsync() {
 		}
 	}
 	if p.has("--remove-source-files") {
-		c.is(Destroy, "deletes the files that it copies")
+		for _, source := range p.operands[:max(last, min(1, len(p.operands)))] {
+			c.destroysFile(source, "deletes the files that it copies")
+		}
 	}
 }
 
@@ -167,7 +169,7 @@ func (c *call) tar() {
 	archives := p.values("-f --file")
 	switch {
 	case slices.ContainsFunc(p.options, func(o option) bool { return hasPrefix(o.name, "--rem --recursive-u") }):
-		c.is(Destroy, "deletes files as it goes")
+		c.destroys("deletes files as it goes", Loss{})
 	case p.unlisted || slices.ContainsFunc(archives, func(a word) bool { return strings.ContainsAny(a.text, ":"+hole) }) && !p.has("-c"):
 		c.is(Opaque, "has an option that may run a program")
 	case p.has("-c -r -u --create"):

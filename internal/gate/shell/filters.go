@@ -87,6 +87,9 @@ func (c *call) sed() {
 	c.read(files...)
 	if p.has("-i --in-place") {
 		c.is(Change, "edits files in place")
+		for _, file := range files {
+			c.write(file)
+		}
 	}
 	for s := script; ; {
 		if s = strings.TrimLeft(s, " \t\n;{}!,$~+0123456789IM"); s == "" {

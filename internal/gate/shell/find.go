@@ -10,6 +10,7 @@ type found struct {
 	roots       []string // a hole for one that is unknown
 	follows     bool     // symbolic links are followed
 	regenerable bool
+	pattern     string // every file's name matches it, if it is set
 }
 
 func (c *call) foundUnder(roots []word) found {
@@ -45,6 +46,8 @@ func (c *call) find() {
 	files := c.foundUnder(roots)
 	files.follows = follows || slices.ContainsFunc(args, func(a word) bool { return a.text == "-follow" })
 	f := filter{groups: []group{{}}}
+	// A name narrows what is reached only where every test must hold.
+	plain := !slices.ContainsFunc(args, func(a word) bool { return in("-o -or , (", a.text) })
 	for len(args) > 0 {
 		primary := args[0].text
 		args = args[1:]
@@ -64,6 +67,9 @@ func (c *call) find() {
 		case len(args) > 0 && (strings.HasPrefix(primary, "-newer") || in(`-name -iname -path -ipath -wholename -iwholename -regex -iregex
 			-regextype -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -samefile
 			-mtime -mmin -atime -amin -ctime -cmin -anewer -cnewer -used -fstype -printf`, primary)):
+			if plain && !f.negated && in("-name -iname", primary) && args[0].known() && !strings.Contains(args[0].text, "[") {
+				files.pattern = args[0].text
+			}
 			f.test(primary, args[0].text)
 			args = args[1:]
 		case in(`( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -true -false -depth -xdev -mount -follow
@@ -154,6 +160,9 @@ func (c *call) fd() {
 	}
 	files, extensions := c.foundUnder(roots), p.values("-e --extension")
 	files.follows = p.has("-L --follow")
+	if len(extensions) == 1 && extensions[0].known() {
+		files.pattern = "*" + extensions[0].text
+	}
 	files.regenerable = files.regenerable || generated(strings.Trim(p.operand(0), "^$"), true) ||
 		len(extensions) == 1 && generated("."+extensions[0].text, true)
 	if !slices.ContainsFunc(command, func(a word) bool { return containsAny(a.text, "{} {/ {.") }) {

@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"os"
-	"path"
 	"slices"
 	"strings"
 )
@@ -55,50 +53,33 @@ func (c *call) gitCommand(name string, args []word) {
 		c.gitConfig(args)
 	case "push":
 		c.gitPush(args)
-	case "restore":
-		p := c.gitChange(args, "-s: --source: --staged --worktree --pathspec-from-file:", "-W --worktree", "discards uncommitted edits")
-		if !p.has("-S --staged") && (!p.vague || len(p.operands) > 1 || p.has("-s --source")) {
-			c.is(Destroy, "discards uncommitted edits")
-		}
-	case "reset":
-		c.gitChange(args, "--hard --merge", "--hard --merge", "discards uncommitted edits")
-	case "switch":
-		c.gitChange(args, "-c:C: --create: --orphan: --force --force-create: --discard-changes", "-f -C --force --force-create --discard-changes", "discards edits or replaces a branch")
+	case "restore", "reset", "switch", "rm", "mv", "read-tree", "checkout-index":
+		c.gitDiscard(name, args)
 	case "clean":
 		if p := parse(args, "-e: --exclude: --dry-run"); !p.dryRun("-n --dry-run") {
 			if c.certain(p); !p.vague || len(p.options) > 0 && !p.has("-n --dry-run") {
-				c.is(Destroy, "deletes untracked files")
+				c.destroys("deletes untracked files", Loss{Reach: Untracked, Paths: texts(p.operands), Ignored: p.vague || p.has("-x -X -e --exclude")})
 			}
 		}
-	case "rm", "mv":
-		switch p := parse(args, "--cached --dry-run --force --pathspec-from-file:"); {
-		case p.dryRun("-n --dry-run"):
-		case p.has("--cached"):
-			c.is(Change, "changes the index")
-		default:
-			c.gitChange(args, "--force", "-f --force", "discards files even if they have uncommitted edits")
-		}
 	case "gc", "repack":
-		p := c.gitChange(args, "--prune", "", "")
+		p := c.gitChange(args, "--prune")
 		if slices.ContainsFunc(p.values("--prune"), func(a word) bool { return a.text != "" && a.text != "never" }) {
-			c.is(Destroy, "removes the way back to lost commits")
+			c.destroys("removes the way back to lost commits", Loss{})
 		}
 	case "prune":
 		if !parse(args, "--expire: --dry-run").dryRun("-n --dry-run") {
-			c.is(Destroy, "removes the way back to lost commits")
+			c.destroys("removes the way back to lost commits", Loss{})
 		}
 	case "filter-branch", "filter-repo":
-		c.is(Destroy, "rewrites history")
+		c.destroys("rewrites history", Loss{})
 	case "update-ref":
-		if c.gitChange(args, "-m: --stdin", "-d", "deletes a reference").has("--stdin") {
+		if p := c.gitChange(args, "-m: --stdin"); p.has("-d") && p.operand(0) == "HEAD" {
+			c.destroys("deletes a reference", Loss{Reach: Refs, Names: []string{"refs/heads/"}})
+		} else if p.has("-d") {
+			c.destroys("deletes a reference", refs("refs/", p.operands[:min(1, len(p.operands))]))
+		} else if p.has("--stdin") {
 			c.is(Opaque, "takes its instructions from its input")
 		}
-	case "read-tree":
-		if p := c.gitChange(args, "--reset", "", ""); p.has("--reset") && p.has("-u") {
-			c.is(Destroy, "discards uncommitted edits")
-		}
-	case "checkout-index":
-		c.gitChange(args, "--force", "-f --force", "discards uncommitted edits")
 	case "symbolic-ref":
 		if p := c.strict(args, "-qd --short --quiet --delete"); len(p.operands) > 1 || p.has("-d --delete") {
 			c.is(Change, "changes a reference")
@@ -134,73 +115,18 @@ func (c *call) gitRoutine(name string, args []word) {
 		for _, ref := range p.operands[min(1, len(p.operands)):] {
 			source, target, _ := strings.Cut(ref.text, ":")
 			if target != "" && !strings.HasPrefix(target, "refs/remotes/") && (strings.HasPrefix(source, "+") || p.has("-f --force")) {
-				c.is(Destroy, "replaces a local branch")
+				c.destroys("replaces a local branch", Loss{Reach: Refs, Names: []string{"refs/heads/", "refs/tags/"}})
 			}
 		}
 	}
 }
 
-// gitChange judges a subcommand that is routine unless one of the dangerous options is given.
-func (c *call) gitChange(args []word, s spec, dangerous, does string) parsed {
+// gitChange parses a subcommand that is at least a routine change.
+func (c *call) gitChange(args []word, s spec) parsed {
 	p := parse(args, s)
-	if c.certain(p); p.has(dangerous) {
-		c.is(Destroy, does)
-	}
+	c.certain(p)
 	c.is(Change, "changes the repository")
 	return p
-}
-
-func (c *call) gitCheckout(args []word) {
-	const does = "discards uncommitted edits"
-	p := c.gitChange(args, "-b:B: --orphan: --force --patch --ours --theirs --pathspec-from-file: --detach --track",
-		"-f -p --force --patch --ours --theirs --pathspec-from-file", does)
-	switch {
-	case p.has("-B"):
-		c.is(Destroy, "replaces a branch")
-	case p.dashes >= 0:
-		if len(p.operands) > p.dashes {
-			c.is(Destroy, does)
-		}
-	case p.has("-b -t --orphan --detach --track") || len(p.operands) == 0:
-	case len(p.operands) > 1 && !p.operands[len(p.operands)-1].vague(), c.isPathspec(p.operands[0]):
-		c.is(Destroy, does)
-	case !allKnown(p.operands):
-		c.is(Opaque, "may name a file as well as a branch")
-	}
-}
-
-// isPathspec tells a file from a branch: by the repository if it can, else by the name.
-func (c *call) isPathspec(a word) bool {
-	name := a.text
-	switch {
-	case !a.known():
-		return a.found != nil
-	case hasPrefix(name, ". / :") || strings.HasSuffix(name, "/") || strings.ContainsAny(name, "*?[") || strings.Contains(name, "/."):
-		return true
-	case c.isRef(name):
-		return false
-	case exists(c.path(a)):
-		return true
-	}
-	extension := strings.TrimPrefix(path.Ext(name), ".")
-	version := extension == "" || extension == "x" || strings.ContainsAny(extension[:1], "0123456789") || strings.ContainsAny(extension, "-_~^@")
-	return !version && !hasPrefix(name, "origin/ upstream/ feature/ feat/ fix/ bugfix/ hotfix/ release/ chore/ dependabot/ renovate/") ||
-		in("Makefile Dockerfile Containerfile Justfile Gemfile Rakefile PKGBUILD LICENSE README src", path.Base(name))
-}
-
-func (c *call) isRef(name string) bool {
-	top := workTree(c.dir)
-	if top == "" {
-		return false
-	}
-	var packed []byte
-	if info, err := os.Stat(top + "/.git/packed-refs"); err == nil && info.Mode().IsRegular() && info.Size() < maxBytes/4 && c.spend(0, int(info.Size())) {
-		packed, _ = os.ReadFile(top + "/.git/packed-refs")
-	}
-	return slices.ContainsFunc([]string{"refs/heads/", "refs/tags/", "refs/remotes/"}, func(kind string) bool {
-		ref := top + "/.git/" + kind + name
-		return exists(ref) && !isDir(ref) || strings.Contains(string(packed), " "+kind+name+"\n")
-	})
 }
 
 func (c *call) gitPush(args []word) {
@@ -214,11 +140,9 @@ func (c *call) gitPush(args []word) {
 		c.is(Change, "runs the push hooks, but sends nothing")
 		return
 	}
-	c.gitChange(args, options, "-f -d --force --delete --mirror --prune", does)
-	for _, ref := range p.operands {
-		if len(ref.text) > 1 && hasPrefix(ref.text, "+ :") {
-			c.is(Destroy, does)
-		}
+	forced := func(ref word) bool { return len(ref.text) > 1 && hasPrefix(ref.text, "+ :") }
+	if c.gitChange(args, options).has("-f -d --force --delete --mirror --prune") || slices.ContainsFunc(p.operands, forced) {
+		c.destroys(does, Loss{})
 	}
 }
 
@@ -238,9 +162,16 @@ func (c *call) gitRefs(name string, args []word) {
 	if name == "tag" {
 		options += " -m:F: --message: --file:"
 	}
-	p := c.gitChange(args, options, "", "")
+	p := c.gitChange(args, options)
 	if p.has("-D -M -C -f --force") && !p.has("-r") {
-		c.is(Destroy, "deletes or replaces a "+name+" whose commits may be nowhere else")
+		prefix, names := "refs/heads/", p.operands
+		if name == "tag" {
+			prefix = "refs/tags/"
+		}
+		if !p.has("-D -d -M -m -C -c --delete") { // what follows the name is where it starts
+			names = names[:min(1, len(names))]
+		}
+		c.destroys("deletes or replaces a "+name+" whose commits may be nowhere else", refs(prefix, names))
 	}
 }
 
@@ -297,7 +228,8 @@ func (c *call) gitVerb(name string, args []word) bool {
 	switch {
 	case in(destroys, verb):
 		if name == "stash" || !p.dryRun("-n --dry-run") {
-			c.is(Destroy, "throws away saved work, or the way back to it")
+			reached := map[string]Loss{"stash": {Reach: Refs, Names: []string{"refs/stash"}}, "notes": {Reach: Refs, Names: []string{"refs/notes/"}}}
+			c.destroys("throws away saved work, or the way back to it", reached[name])
 		}
 	case in(reads, verb) && in("stash reflog", name):
 		c.gitHistory("log", args)
@@ -308,15 +240,17 @@ func (c *call) gitVerb(name string, args []word) bool {
 		}
 		c.verdict.NeedsSession = c.verdict.NeedsSession || name == "remote" && verb == "show"
 	case in(forced, verb):
-		c.gitChange(args, "--force", "-f --force", "discards uncommitted edits")
+		if p = c.gitChange(args, "--force"); p.has("-f --force") {
+			c.gitForced(verb, p)
+		}
 	case name == "worktree" && p.has("-B"):
-		c.is(Destroy, "replaces a branch")
+		c.destroys("replaces a branch", refs("refs/heads/", p.values("-B")))
 	case verb == "foreach" && name == "submodule":
 		c.doubt("runs a command in every submodule")
 		outer := c.scope
-		c.dirs = []string{""}
+		c.dirs, c.superproject = []string{""}, c.dir
 		c.child(joinWords(parse(args, "+").operands), nil)
-		c.scope = outer
+		c.scope, c.superproject = outer, ""
 	case verb == "run" && name == "bisect":
 		c.is(Opaque, "runs a command on many commits")
 		c.spawn(args, c.dir)

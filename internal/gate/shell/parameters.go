@@ -71,6 +71,10 @@ func (w *walker) substitution(p *syntax.CmdSubst) word {
 			if len(last.Redirs) == 0 {
 				return w.variable("PWD")
 			}
+		case "git rev-parse --show-toplevel":
+			if top := workTree(w.variable("PWD").text); top != "" && last == p.Stmts[0] && !w.movesGit {
+				return word{text: top}
+			}
 		case "nproc", "id -u", "id -g", "date +%s", "wc -l", "wc -c", "wc -w":
 			return word{text: hole, number: true}
 		}

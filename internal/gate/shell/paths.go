@@ -121,9 +121,10 @@ func (c *call) write(file word) {
 	case isStream(file.text):
 		return
 	case hasPrefix(path, "/dev/sd /dev/nvme /dev/vd /dev/hd /dev/xvd /dev/mmcblk /dev/mapper/ /dev/dm- /dev/md /dev/disk/ /dev/loop"):
-		c.is(Destroy, "writes over a disk")
+		c.destroys("writes over a disk", Loss{})
 	case path != "":
 		c.add(&c.verdict.Paths, path)
+		c.add(&c.verdict.Writes, path)
 	}
 	c.is(Change, "writes a file")
 }
@@ -132,7 +133,7 @@ func (c *call) write(file word) {
 func (c *call) overwrite(file word) {
 	c.write(file)
 	if path := c.path(file); c.seen[fact{&c.verdict.Reads, path}] && !c.regenerable(file) {
-		c.is(Destroy, "empties a file that the line reads")
+		c.destroysFile(file, "empties a file that the line reads")
 	}
 	c.replace(file)
 }
@@ -144,18 +145,21 @@ func (c *call) replace(file word) {
 		c.is(Opaque, "writes over a file that is known only when the line runs")
 	} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 &&
 		!isStream(file.text) && !hasPrefix(path, "/sys/ /proc/") && !c.regenerable(file) {
-		c.is(Destroy, "writes over an existing file")
+		c.destroysFile(file, "writes over an existing file")
 	}
 }
 
 // lose judges a file whose content is thrown away on purpose.
 func (c *call) lose(file word, does string) {
 	c.mention(file)
+	if path := c.path(file); path != "" {
+		c.add(&c.verdict.Writes, path)
+	}
 	switch {
 	case c.regenerable(file):
 		c.is(Change, "removes only what can be made again")
 	case file.known() || file.found != nil:
-		c.is(Destroy, does)
+		c.destroysFile(file, does)
 	default:
 		c.is(Opaque, "removes something that is known only when the line runs")
 	}

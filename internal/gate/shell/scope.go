@@ -74,12 +74,19 @@ func (w *walker) assign(name string, value word) {
 	if !syntax.ValidName(name) || steers(name) && !harmless(name, value) {
 		w.flag(Opaque, strings.ReplaceAll(name, hole, "…")+"=…", "sets a variable that can change what runs")
 	}
+	w.noteVariable(name)
 	w.set(name, value)
+}
+
+func (w *walker) noteVariable(name string) {
+	w.add(&w.verdict.Sets, name)
+	w.movesGit = w.movesGit || in("GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR", name)
 }
 
 // export judges a variable that is handed to a program.
 func (w *walker) export(name string, value word) {
 	(&call{walker: w, dir: w.dirs[0]}).mention(value)
+	w.noteVariable(name)
 	switch {
 	case harmless(name, value):
 	case steers(name):

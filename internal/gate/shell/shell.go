@@ -43,6 +43,14 @@ type Verdict struct {
 	Reads []string
 	// Searches holds the folders whose files are read recursively.
 	Searches []string
+	// Writes holds the files that are plainly written or removed.
+	Writes []string
+	// Losses holds what each destructive command reaches.
+	Losses []Loss
+	// Sets holds the variables that are set or unset.
+	Sets []string
+	// Lingers reports that a process may outlive the line.
+	Lingers bool
 	// BlindReads reports that content is read from paths that cannot be known beforehand.
 	BlindReads bool
 	// NeedsSession reports that a reading command needs the network or a socket.

@@ -55,7 +55,7 @@ func (c *call) tool(t *tool) {
 	c.peculiar(p)
 	switch {
 	case p.matches(t.destroys):
-		c.is(Destroy, "deletes data for good")
+		c.destroys("deletes data for good", Loss{})
 	case p.matches(t.runs):
 		c.is(Opaque, "runs code that is not in the line")
 		return

@@ -61,7 +61,7 @@ func (w *walker) stmt(s *syntax.Stmt) {
 	switch {
 	case s.Background:
 		w.doubt(w.text(s), "leaves a job running in the background")
-		w.scope = before
+		w.scope, w.verdict.Lingers = before, true
 	case slices.ContainsFunc(s.Redirs, mayFail):
 		w.merge(before)
 		w.entered = nil
@@ -115,6 +115,7 @@ func (w *walker) command(cmd syntax.Command) {
 	case *syntax.CoprocClause:
 		w.flag(Opaque, w.text(c), "leaves a job running in the background")
 		w.subshell(c.Stmt)
+		w.verdict.Lingers = true
 	case *syntax.LetClause:
 		w.flag(Opaque, w.text(c), "evaluates text as arithmetic, which can run commands")
 		for _, x := range c.Exprs {

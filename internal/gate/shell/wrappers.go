@@ -20,8 +20,9 @@ type wrapper struct {
 	does    string
 }
 
+const detaches = "starts a process that outlives the line"
+
 func wrapperNamed(name string) (wr wrapper, ok bool) {
-	const detaches = "starts a process that outlives the line"
 	switch name {
 	case "env":
 		wr = wrapper{options: "+ -i0vu:C:S: --ignore-environment --null --unset: --chdir: --split-string:", chdir: "-C --chdir", script: "-S --split-string", assigns: true}
@@ -79,6 +80,7 @@ func (c *call) wrapper(wr wrapper) {
 	}
 	if wr.effect != "" {
 		c.is(wr.effect, wr.does)
+		c.verdict.Lingers = c.verdict.Lingers || wr.does == detaches
 	}
 	if wr.root {
 		c.verdict.Root = true
