@@ -101,7 +101,7 @@ func (a *app) grantsCommand() *cobra.Command {
 
 func (a *app) undoCommand() *cobra.Command {
 	var list bool
-	cmd := command("undo [TURN]", "Take back the latest turn that changed something, or the one named", 0, 1, func(ctx context.Context, args []string) error {
+	cmd := command("undo [TURN]", "Take back the latest turn or coding agent's command, or the one named", 0, 1, func(ctx context.Context, args []string) error {
 		if !list {
 			return a.undo(ctx, strings.Join(args, ""))
 		}

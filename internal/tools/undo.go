@@ -31,7 +31,7 @@ func (b *Box) planUndo(ctx context.Context, c *gate.Caller, p undoParams) (*Step
 	if c.Picked {
 		owner = ""
 	}
-	plan, err := b.Journal.Plan(ctx, owner, p.Turn)
+	plan, err := b.Journal.Plan(ctx, owner, p.Turn, c.Dir)
 	if err != nil {
 		return nil, err
 	}

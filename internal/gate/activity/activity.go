@@ -1,5 +1,6 @@
 // Package activity keeps the log of tool calls: one JSON line each, never any
-// output. It can be read while no daemon runs.
+// output. The daemon and coding agents' hooks all write it, and it can be read
+// while no daemon runs.
 package activity
 
 import (
@@ -11,7 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
+	"syscall"
 	"time"
 
 	"otomo/internal/config"
@@ -39,6 +40,8 @@ const (
 	Cancelled    Outcome = "cancelled"
 	NotInstalled Outcome = "not_installed"
 	Error        Outcome = "error"
+	// Asked is a coding agent's command that was left to the agent's own prompt.
+	Asked Outcome = "asked"
 )
 
 // An Entry is one call.
@@ -65,8 +68,6 @@ type Log struct {
 
 	dir      string
 	settings func() config.Log
-
-	mu sync.Mutex
 }
 
 // New returns the log in dir, under the settings in force at each use.
@@ -108,9 +109,27 @@ func brief(s string) string {
 	return text.Cut(text.VisibleLine(redact.Secrets(text.Cut(s, 8*maxArgLength))), maxArgLength)
 }
 
+// lock keeps out other goroutines and processes. It locks the folder, because
+// rotating and purging replace the files.
+func (l *Log) lock() (unlock func(), err error) {
+	dir, err := os.Open(l.dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
+		dir.Close()
+		return nil, err
+	}
+	// Closing alone would leave it locked while a child that is being started shares it.
+	return func() { _ = syscall.Flock(int(dir.Fd()), syscall.LOCK_UN); dir.Close() }, nil
+}
+
 func (l *Log) write(settings config.Log, line []byte) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	unlock, err := l.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	path := filepath.Join(l.dir, settings.ActivityFile)
 	if info, err := os.Stat(path); err == nil && info.Size()+int64(len(line)) > int64(settings.ActivityMaxBytes) {
 		if err := os.Rename(path, path+previous); err != nil {
@@ -128,9 +147,14 @@ func (l *Log) write(settings config.Log, line []byte) error {
 // Tail returns the last n entries, or with 0 all, oldest first. A line that a
 // crash cut short is passed over.
 func (l *Log) Tail(n int) ([]Entry, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	entries := []Entry{}
+	unlock, err := l.lock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return entries, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	for _, path := range l.files() {
 		if n > 0 && len(entries) >= n {
 			break
@@ -154,8 +178,11 @@ func (l *Log) Tail(n int) ([]Entry, error) {
 // Purge erases the arguments and target of every entry that matches. That the
 // call was made stays on record.
 func (l *Log) Purge(matches func(Entry) bool) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	unlock, err := l.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	for _, path := range l.files() {
 		content, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {

@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"otomo/internal/api"
+	"otomo/internal/gate/paths"
 	"otomo/internal/store"
 	"otomo/internal/sys/redact"
 )
@@ -23,6 +26,8 @@ type Step struct {
 	Summary string
 	// Data is that function's argument, and is stored as JSON.
 	Data any
+	// Repository, if set, is the only work tree from which the step can be run.
+	Repository string
 }
 
 // ErrObsolete, wrapped, says that a step can never work, as when its window has
@@ -74,8 +79,8 @@ func (j *Journal) record(ctx context.Context, caller, turn string, s Step, byNam
 	}
 	// The action has happened, so a cancel must not lose the way back.
 	_, err = j.db.ExecContext(context.WithoutCancel(ctx),
-		`INSERT INTO undo_steps (turn, caller, summary, kind, by_name, created, data) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		turn, caller, redact.Secrets(s.Summary), s.Kind, byName, time.Now().UnixMilli(), data)
+		`INSERT INTO undo_steps (turn, caller, summary, kind, by_name, created, data, repository) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+		turn, caller, redact.Secrets(s.Summary), s.Kind, byName, time.Now().UnixMilli(), data, s.Repository)
 	return err
 }
 
@@ -110,26 +115,74 @@ type Plan struct {
 type Stored struct {
 	Kind, Summary string
 
-	id           int64
-	turn, caller string
+	id                       int64
+	turn, caller, repository string
 }
 
-// Plan finds the named turn, or with "" the latest. An agent passes its name as
-// caller and reaches only its own turns; the user passes "".
-func (j *Journal) Plan(ctx context.Context, caller, turn string) (*Plan, error) {
-	steps, err := store.All(ctx, j.db, func(s *Stored) []any { return []any{&s.id, &s.turn, &s.caller, &s.Kind, &s.Summary} },
-		`SELECT id, turn, caller, kind, summary FROM undo_steps WHERE ?1 IN ('', caller) AND turn = iif(?2 != '', ?2,
-		   (SELECT turn FROM undo_steps WHERE ?1 IN ('', caller) AND NOT by_name ORDER BY id DESC LIMIT 1))
-		 ORDER BY id DESC`, caller, turn)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(steps) > 0:
-		return &Plan{Turn: steps[0].turn, Steps: steps}, nil
-	case turn == "":
-		return nil, errors.New("there is nothing to undo")
+// runsFrom reports whether the step may be carried out from the folder dir.
+func (s Stored) runsFrom(dir string) bool {
+	if s.repository == "" {
+		return true
 	}
-	return nil, fmt.Errorf("turn %.40q has nothing to undo", turn)
+	here := paths.Project(paths.Follow(dir))
+	_, err := os.Lstat(filepath.Join(here, ".git"))
+	return err == nil && paths.Within(here, s.repository)
+}
+
+func (j *Journal) steps(ctx context.Context, caller, turn string) ([]Stored, error) {
+	return store.All(ctx, j.db, func(s *Stored) []any { return []any{&s.id, &s.turn, &s.caller, &s.Kind, &s.Summary, &s.repository} },
+		`SELECT id, turn, caller, kind, summary, repository FROM undo_steps
+		 WHERE ?1 IN ('', caller) AND iif(?2 = '', NOT by_name, turn = ?2) ORDER BY id DESC`, caller, turn)
+}
+
+// Plan finds the named turn, or with "" the latest as seen from the folder dir. An
+// agent passes its name as caller and reaches only its own turns; the user passes "".
+func (j *Journal) Plan(ctx context.Context, caller, turn, dir string) (_ *Plan, err error) {
+	if turn == "" {
+		if turn, err = j.latest(ctx, caller, dir); err != nil {
+			return nil, err
+		}
+	}
+	steps, err := j.steps(ctx, caller, turn)
+	if err == nil && len(steps) == 0 {
+		err = fmt.Errorf("turn %.40q has nothing to undo", turn)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{Turn: turn, Steps: steps}, nil
+}
+
+// latest passes over other repositories' snapshots only for one of this
+// repository: from the wrong folder, undo must not take back something unrelated.
+func (j *Journal) latest(ctx context.Context, caller, dir string) (string, error) {
+	steps, err := j.steps(ctx, caller, "")
+	if err != nil {
+		return "", err
+	} else if len(steps) == 0 {
+		return "", errors.New("there is nothing to undo")
+	}
+	i := slices.IndexFunc(steps, func(s Stored) bool { return s.runsFrom(dir) })
+	if i == 0 || i > 0 && steps[i].repository != "" {
+		return steps[i].turn, nil
+	}
+	return "", fmt.Errorf("the latest is a snapshot of %s: run `otomo undo` there, or name a turn from `otomo undo --list`", steps[0].repository)
+}
+
+// SetAside keeps a turn from being the latest. It can still be undone by name.
+func (j *Journal) SetAside(ctx context.Context, turn string) error {
+	_, err := j.db.ExecContext(ctx, `UPDATE undo_steps SET by_name = 1 WHERE turn = ?`, turn)
+	return err
+}
+
+// Amend rewrites the summary of a turn's step in a repository. With "", it drops the step.
+func (j *Journal) Amend(ctx context.Context, turn, repository, summary string) (err error) {
+	if summary == "" {
+		_, err = j.db.ExecContext(ctx, `DELETE FROM undo_steps WHERE turn = ? AND repository = ?`, turn, repository)
+	} else {
+		_, err = j.db.ExecContext(ctx, `UPDATE undo_steps SET summary = ? WHERE turn = ? AND repository = ?`, redact.Secrets(summary), turn, repository)
+	}
+	return err
 }
 
 // Revert carries out a plan from the folder dir. One step's failure does not stop the rest.
@@ -139,6 +192,12 @@ func (j *Journal) Revert(ctx context.Context, plan *Plan, dir string) (api.UndoR
 	report := api.UndoReport{Turn: plan.Turn, Steps: []api.UndoStep{}}
 	saved := store.NewID()
 	for _, step := range plan.Steps {
+		if !step.runsFrom(dir) {
+			report.Steps = append(report.Steps, api.UndoStep{
+				Summary: step.Summary, Error: fmt.Sprintf("it is outside this repository: run `otomo undo %s` in %s", plan.Turn, step.repository),
+			})
+			continue
+		}
 		data, err := store.All(ctx, j.db, func(data *[]byte) []any { return []any{data} }, `SELECT data FROM undo_steps WHERE id = ?`, step.id)
 		if err != nil {
 			return report, err
