@@ -180,7 +180,7 @@ func (s *Store) Recent(ctx context.Context, project string, maxBytes int) ([]api
 	if err != nil {
 		return nil, err
 	}
-	local, err := s.List(ctx, maxFacts, Place{api.ProjectFact, project})
+	local, err := s.Stated(ctx, project, maxFacts)
 	if err != nil {
 		return nil, err
 	}

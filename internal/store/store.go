@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 )
 
 // migrations are numbered from 001. One that was released is never edited.
@@ -50,11 +50,21 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	// One connection means one page cache, and no reader to hold up a checkpoint.
 	conn.SetMaxOpenConns(1)
 	db := &DB{DB: conn}
+	// SQLite does not wait its turn when two processes switch a new file to WAL.
+	for try := 0; try < 50 && isBusy(db.PingContext(ctx)); try++ {
+		time.Sleep(20 * time.Millisecond)
+	}
 	if err := db.migrate(ctx); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	return db, nil
+}
+
+func isBusy(err error) bool {
+	const busy = 5
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == busy
 }
 
 func (db *DB) migrate(ctx context.Context) error {
@@ -75,6 +85,11 @@ func (db *DB) migrate(ctx context.Context) error {
 			return err
 		}
 		if err := db.Write(ctx, func(tx *sql.Tx) error {
+			// Another process may have got here first.
+			var now int
+			if err := tx.QueryRow("PRAGMA user_version").Scan(&now); err != nil || now > version+i {
+				return err
+			}
 			_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version+i+1))
 			return err
 		}); err != nil {
