@@ -34,6 +34,9 @@ type app struct {
 
 // Main runs the command line args, and returns the exit status.
 func Main(args []string) int {
+	if quickHook(args) {
+		return 0
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends whatever is stuck

@@ -1,8 +1,37 @@
 package config
 
+import (
+	"fmt"
+	"strings"
+)
+
+// When a coding agent is given the project's memory.
+const (
+	RecallOff       = "off"
+	RecallOnce      = "once"
+	RecallEveryTurn = "every_turn"
+)
+
 // Kit holds the [kit] keys.
-type Kit struct{}
+type Kit struct {
+	Guard           bool   `toml:"guard"`
+	SnapshotLimitMB int    `toml:"snapshot_limit_mb"`
+	HardStop        bool   `toml:"hard_stop"`
+	ReadOnly        bool   `toml:"read_only"`
+	Trim            bool   `toml:"trim"`
+	Lint            bool   `toml:"lint"`
+	Remember        bool   `toml:"remember"`
+	Recall          string `toml:"recall"`
+}
 
-func defaultKit() Kit { return Kit{} }
+func defaultKit() Kit {
+	return Kit{Guard: true, SnapshotLimitMB: 256, HardStop: true, Trim: true, Lint: true, Remember: true, Recall: RecallOff}
+}
 
-func (Kit) validate() (key, problem string) { return "", "" }
+func (k Kit) validate() (key, problem string) {
+	switch strings.ToLower(k.Recall) {
+	case RecallOff, RecallOnce, RecallEveryTurn:
+		return outOfBounds(bound{"kit.snapshot_limit_mb", k.SnapshotLimitMB, 1, 2048})
+	}
+	return "kit.recall", fmt.Sprintf("must be %s, %s or %s, not %q", RecallOff, RecallOnce, RecallEveryTurn, k.Recall)
+}
