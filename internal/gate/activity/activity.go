@@ -212,8 +212,11 @@ func (l *Log) Purge(matches func(Entry) bool) error {
 
 // Clear deletes every entry.
 func (l *Log) Clear() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	unlock, err := l.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	for _, path := range l.files() {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -31,7 +31,7 @@ func (c *call) gitDiscard(name string, args []word) {
 			c.is(Change, "changes the index")
 		case c.gitChange(args, "--force").has("-f --force"):
 			const does = "discards files even if they have uncommitted edits"
-			c.destroys(does, edits(nil, p.operands))
+			c.destroys(does, Loss{Reach: Edits, Paths: texts(p.operands), Removes: true})
 			for _, file := range p.operands {
 				if exists(c.path(file)) && c.path(file) != workTree(c.dir) {
 					c.destroysFile(file, does)

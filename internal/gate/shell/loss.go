@@ -41,6 +41,8 @@ type Loss struct {
 	Names []string
 	// Moves reports that [Edits] may also move HEAD.
 	Moves bool
+	// Removes reports that [Edits] takes unedited files out of the index too.
+	Removes bool
 	// Ignored extends [Untracked] to ignored files.
 	Ignored bool
 }

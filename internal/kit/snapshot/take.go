@@ -209,6 +209,12 @@ func (d *draft) edits(ctx context.Context, here repo, x index, loss shell.Loss) 
 		list = append(list, change[3:])
 		d.addStaged(x, change[3:], change[0] != ' ')
 	}
+	if loss.Removes {
+		for _, path := range slices.Sorted(maps.Keys(x.entries)) {
+			list = append(list, path)
+			d.addStaged(x, path, false)
+		}
+	}
 	mayFetch := loss.Moves && len(loss.Names) == 0
 	for _, name := range loss.Names {
 		object := here.resolve(ctx, name)
@@ -241,11 +247,18 @@ func (d *draft) edits(ctx context.Context, here repo, x index, loss shell.Loss) 
 	maps.DeleteFunc(d.Pending, func(_ string, content []byte) bool { return content == nil })
 	err = d.addAll(ctx, slices.DeleteFunc(list, func(path string) bool { return isRepository(filepath.Join(d.repo.dir, path)) }))
 	if err == nil && mayFetch {
-		// The line may fetch the revision first, so any new file may be in its way.
-		// That is only a chance, and no reason to ask if they do not fit.
-		_ = d.untracked(ctx, d.repo, nil, "--exclude-standard")
+		d.addBystanders(ctx)
 	}
 	return err
+}
+
+// addBystanders lists what may be in the way of a revision that the line has yet
+// to fetch: new files, and ignored ones outside ignored folders. That is only a
+// chance, and no reason to ask if they do not fit.
+func (d *draft) addBystanders(ctx context.Context) {
+	_ = d.untracked(ctx, d.repo, nil, "--exclude-standard")
+	ignored, _ := d.repo.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	_ = d.addAll(ctx, slices.DeleteFunc(ignored, func(path string) bool { return strings.HasSuffix(path, "/") }))
 }
 
 // addHead notes where HEAD is, and returns its commit.

@@ -21,13 +21,14 @@ const hook = { binary: "otomo", client: "pi", patience: 80000 };
 export async function send(name, event) {
 	if (process.env.OTOMO_KIT === "off") return {};
 	try {
+		const input = JSON.stringify({ hook_event_name: name, ...event });
 		const child = spawn(hook.binary, ["hook", hook.client], {
 			stdio: ["pipe", "pipe", "ignore"],
 			timeout: hook.patience + 3000,
 		});
 		child.on("error", () => child.stdout.destroy());
 		child.stdin.on("error", () => {});
-		child.stdin.end(JSON.stringify({ hook_event_name: name, ...event }));
+		child.stdin.end(input);
 		let reply = "";
 		for await (const part of child.stdout.setEncoding("utf8")) reply += part;
 		return { ...JSON.parse(reply) };
