@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"otomo/internal/api"
@@ -88,6 +90,17 @@ func (d *Digest) Evidence() (ids []string) {
 	}
 	return ids
 }
+
+// SourcesOf lists the sources that an entry's words may come from.
+func (d *Digest) SourcesOf(e Entry) []string {
+	if e.Quotes {
+		return slices.Sorted(maps.Keys(e.From))
+	}
+	return d.Sources
+}
+
+// Marked reports whether the user has said anything of the entry.
+func (e Entry) Marked() bool { return e.Done || e.Snoozed != 0 || e.Feedback != "" }
 
 // A Store holds the digests.
 type Store struct{ db *store.DB }

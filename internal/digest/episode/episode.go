@@ -143,6 +143,11 @@ func ForgetDigest(tx *sql.Tx, id int64) error {
 	return forget(tx, `digest != 0 AND ? IN (0, digest)`, id)
 }
 
+// ForgetEntries deletes what a digest said, before it is written again.
+func ForgetEntries(tx *sql.Tx, id int64) error {
+	return forget(tx, `digest = ? AND kind = ?`, id, Digest)
+}
+
 // ForgetAll deletes every episode.
 func ForgetAll(tx *sql.Tx) error { return forget(tx, `true`) }
 

@@ -144,7 +144,7 @@ func MarkAllSeen(tx *sql.Tx) error {
 // dropIdle ends the waits that have nothing left to wait for.
 func dropIdle(tx *sql.Tx) error {
 	_, err := tx.Exec(`DELETE FROM digest_watches AS w WHERE NOT EXISTS (SELECT 1 FROM digest_evidence WHERE watch = w.id AND (seen = 0 OR starts > 0));
-		DELETE FROM digest_lanes WHERE lane NOT IN (SELECT lane FROM digest_evidence WHERE seen = 0 AND item NOT NULL)`)
+		DELETE FROM digest_lanes WHERE lane != 'postponed' AND lane NOT IN (SELECT lane FROM digest_evidence WHERE seen = 0 AND item NOT NULL)`)
 	return err
 }
 

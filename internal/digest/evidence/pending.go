@@ -33,6 +33,11 @@ func (l Lane) extend(tx *sql.Tx, now time.Time) error {
 	return err
 }
 
+// Postpone has the evidence that waits for nothing looked at again after a while.
+func Postpone(tx *sql.Tx, now time.Time, cause string, wait time.Duration) error {
+	return Lane{Key: "postponed", Cause: cause, Quiet: wait}.extend(tx, now)
+}
+
 // Shorten keeps every wait within its length, after the clock was set back.
 func Shorten(tx *sql.Tx, now time.Time) error {
 	if _, err := tx.Exec(`UPDATE digest_lanes SET due = ?1 + span, latest = ?1 + span * ?2 WHERE due > ?1 + span`, now.UnixMilli(), patience); err != nil {

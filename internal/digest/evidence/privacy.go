@@ -15,11 +15,13 @@ type Policy map[string]api.PrivacyMode
 // Mode returns the mode in force. To switch a fed source on is to allow it.
 func (p Policy) Mode(source string, fed, protected bool) api.PrivacyMode {
 	switch mode, chosen := p[source]; {
+	case protected && !intake.Protected(source): // the user's choice was not about this
+		return api.IgnoreMode
 	case chosen:
 		return mode
 	case fed:
 		return api.AgentMode
-	case protected || intake.Protected(source):
+	case intake.Protected(source):
 		return api.IgnoreMode
 	}
 	return api.CountMode

@@ -1,0 +1,223 @@
+package digest
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"maps"
+	"slices"
+
+	"otomo/internal/api"
+	"otomo/internal/digest/archive"
+	"otomo/internal/digest/brief"
+	"otomo/internal/digest/episode"
+	"otomo/internal/digest/evidence"
+	"otomo/internal/digest/phrase"
+	"otomo/internal/store"
+)
+
+// interrupt ends the review under way, which holds a copy of what is about to go. mu is held.
+func (s *Service) interrupt() {
+	if s.reviewing != nil {
+		s.reviewing.cancel(errStale)
+	}
+}
+
+// choose saves a mode, and in the same step erases what it forbids. mu is held.
+func (s *Service) choose(ctx context.Context, c api.PrivacyChange, fed bool) error {
+	defer s.touch()
+	policy := maps.Clone(s.policy)
+	if policy[c.Source] = c.Mode; c.Mode == api.DefaultMode {
+		delete(policy, c.Source)
+	}
+	mode := policy.Mode(c.Source, fed, false)
+	if mode != api.AgentMode {
+		s.handoffs.Withdraw()
+	}
+	save := func(tx *sql.Tx) error { return evidence.Choose(tx, c) }
+	if evidence.Readable(mode) {
+		err := s.deps.DB.Write(ctx, save)
+		if err == nil {
+			s.policy = policy
+		}
+		return err
+	}
+	// Whatever fails below, nothing more of it is stored.
+	s.policy = policy
+	counted := mode == api.CountMode
+	rewritten, err := s.without(ctx, c.Source, counted)
+	if err != nil {
+		return err
+	}
+	return s.erase(ctx, &c.Source, func(tx *sql.Tx, _ *state) error {
+		err := errors.Join(save(tx), evidence.Erase(tx, c.Source, counted), episode.ForgetSource(tx, c.Source))
+		for _, d := range rewritten {
+			if len(d.Entries) == 0 {
+				err = errors.Join(err, archive.Delete(tx, d.ID))
+			} else {
+				err = errors.Join(err, archive.Save(tx, d))
+			}
+		}
+		return err
+	})
+}
+
+// erase makes a change and leaves no trace of what it deleted. With told it also
+// erases what the assistant said of that source, or with "" of any. mu is held.
+func (s *Service) erase(ctx context.Context, told *string, apply func(*sql.Tx, *state) error) error {
+	s.interrupt()
+	s.touch()
+	var err error
+	if told != nil {
+		err = s.unsay(ctx, *told)
+	}
+	return errors.Join(err, s.change(ctx, apply), s.memory.Scrub(ctx))
+}
+
+func (s *Service) unsay(ctx context.Context, source string) error {
+	turns, err := store.All(ctx, s.deps.DB, func(turn *string) []any { return []any{turn} },
+		`SELECT DISTINCT turn FROM digest_disclosures WHERE ? IN ('', source)`, source)
+	if err != nil || len(turns) == 0 {
+		return err
+	}
+	if err := s.deps.Unsay(ctx, turns); err != nil {
+		return err
+	}
+	_, err = s.deps.DB.ExecContext(ctx, `DELETE FROM digest_disclosures WHERE ? IN ('', source)`, source)
+	return err
+}
+
+// without returns the digests that tell of a source, as they are with nothing of it.
+func (s *Service) without(ctx context.Context, source string, counted bool) (changed []*archive.Digest, err error) {
+	all, err := s.archive.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	forbidden := func(c brief.Count) bool { return c.Source == source && !counted }
+	for _, d := range all {
+		tainted := slices.Contains(d.Sources, source)
+		if !tainted && !slices.ContainsFunc(slices.Concat(d.More, d.Counts), forbidden) {
+			continue
+		}
+		d.More, d.Counts = slices.DeleteFunc(d.More, forbidden), slices.DeleteFunc(d.Counts, forbidden)
+		if err = s.archive.Fill(ctx, &d); err == nil && tainted {
+			err = s.rewrite(ctx, &d, source)
+		}
+		if err != nil {
+			return nil, err
+		}
+		changed = append(changed, &d)
+	}
+	return changed, nil
+}
+
+// rewrite takes a source out of a digest. A model that had read it may have put it
+// anywhere, so the built-in writer writes all such entries again from what is left.
+func (s *Service) rewrite(ctx context.Context, d *archive.Digest, source string) error {
+	records, err := s.evidence.Get(ctx, d.Evidence())
+	if err != nil {
+		return err
+	}
+	_, records = evidence.Split(records, func(r evidence.Record) bool { return r.Source == source })
+	t, before := s.templateOr(d.Template), d.Entries
+	d.Entries = slices.DeleteFunc(slices.Clone(before), func(e archive.Entry) bool { return slices.Contains(d.SourcesOf(e), source) })
+	options := brief.Options{Sections: t.Sections, MaxEntries: brief.MaxEntries}
+	if loose := uncited(d, records); len(loose) > 0 {
+		for _, e := range entriesOf(brief.Write(evidence.Items(loose), options), loose, true) {
+			old := before[slices.IndexFunc(before, func(old archive.Entry) bool { return slices.Contains(old.Evidence, e.Evidence[0]) })]
+			e.Done, e.Snoozed, e.Feedback = old.Done, old.Snoozed, old.Feedback
+			d.Entries = append(d.Entries, e)
+		}
+		sortEntries(d.Entries, t)
+		for i := range d.Entries {
+			d.Entries[i].ID = 0 // ids keep the order
+		}
+	}
+	d.Title = t.Name
+	if len(records) > 0 {
+		d.Title = cmp.Or(brief.Write(evidence.Items(records), options).Title, t.Name)
+	}
+	d.Writer, d.Notes = builtIn, []string{"Rewritten after a privacy rule changed."}
+	d.Sources = slices.DeleteFunc(d.Sources, func(other string) bool { return other == source })
+	return nil
+}
+
+// Remove deletes one digest, and the memory of it.
+func (s *Service) Remove(ctx context.Context, id int64) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	d, err := s.archive.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	return s.erase(ctx, nil, func(tx *sql.Tx, _ *state) error {
+		return errors.Join(archive.Delete(tx, d.ID), episode.ForgetDigest(tx, d.ID))
+	})
+}
+
+// A Kind is a kind of data that the user can delete.
+type Kind struct{ Name, Label, Question string }
+
+// Kinds lists them.
+func Kinds() []Kind {
+	return []Kind{
+		{"digests", "Digests", "Delete every digest, and the memory of them?"},
+		{"notifications", "Notifications", "Delete the kept notifications, next reviews, memory and the assistant's answers about them? Digests stay, and nothing older is read in again."},
+		{"memory", "Memory", "Delete the timeline, memory and calibration?"},
+		{"rules", "Attention rules", "Delete every attention rule?"},
+		{"templates", "Templates", "Delete your templates, and restore the bundled ones?"},
+		{"all", "Everything", "Delete digests, notifications, memory, attention rules and templates? Privacy modes stay."},
+	}
+}
+
+// FindKind returns the kind with a name.
+func FindKind(name string) (Kind, error) {
+	var names []string
+	for _, k := range Kinds() {
+		if names = append(names, k.Name); k.Name == name {
+			return k, nil
+		}
+	}
+	return Kind{}, phrase.OneOf("kind of data", []string{name}, names)
+}
+
+// Erase deletes one kind of data.
+func (s *Service) Erase(ctx context.Context, kind string) error {
+	if _, err := FindKind(kind); err != nil {
+		return err
+	}
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	s.handoffs.Withdraw()
+	is := func(name string) bool { return kind == name || kind == "all" }
+	var told *string
+	if is("notifications") {
+		told = new("")
+		clear(s.ignored)
+	}
+	return s.erase(context.WithoutCancel(ctx), told, func(tx *sql.Tx, st *state) (err error) {
+		if is("digests") {
+			err = errors.Join(archive.DeleteAll(tx), episode.ForgetDigest(tx, 0))
+		}
+		if is("notifications") {
+			st.Cutoff = s.deps.Now()
+			err = errors.Join(err, evidence.DeleteAll(tx))
+		}
+		if is("notifications") || is("memory") {
+			err = errors.Join(err, episode.ForgetAll(tx))
+		}
+		if is("rules") {
+			_, failed := tx.Exec(`DELETE FROM digest_rules`)
+			err = errors.Join(err, failed)
+		}
+		if is("templates") {
+			err = errors.Join(err, s.deps.Templates.Reset())
+		}
+		return err
+	})
+}

@@ -1,0 +1,114 @@
+package digest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"otomo/internal/api"
+	"otomo/internal/digest/attention"
+	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/template"
+)
+
+func templateView(t *template.Template) api.Template {
+	view := api.Template{
+		ID: t.ID, Name: t.Name, Description: t.Description, Origin: string(t.Origin), Applies: t.Applies(),
+		Sections: t.Sections, Instructions: t.Instructions, Text: t.Text,
+	}
+	if !t.Usable() {
+		view.Applies = "Never."
+	}
+	id := api.TemplateID{ID: t.ID}
+	switch t.Origin {
+	case "":
+		view.Actions = []api.Row{phrase.Button("Install", api.DigestInstallTemplate, api.TemplateText{Text: t.Text}, "")}
+	case template.Bundled:
+		view.Actions = []api.Row{phrase.Button("Hide", api.DigestRemoveTemplate, id, "")}
+	case template.Hidden:
+		view.Actions = []api.Row{phrase.Button("Restore", api.DigestRestoreTemplate, id, "")}
+	case template.Edited:
+		view.Actions = []api.Row{phrase.Button("Restore", api.DigestRestoreTemplate, id, "Drop your changes to “"+t.Name+"”?")}
+	default:
+		view.Actions = []api.Row{phrase.Button("Delete", api.DigestRemoveTemplate, id, "Delete the template “"+t.Name+"”?")}
+	}
+	return view
+}
+
+// Templates lists every template.
+func (s *Service) Templates() (views []api.Template) {
+	for _, t := range s.deps.Templates.All() {
+		views = append(views, templateView(t))
+	}
+	return views
+}
+
+// CheckTemplate reads a template's file, for review before it is installed.
+func (s *Service) CheckTemplate(source string) (api.Template, error) {
+	t, err := template.Parse(source)
+	if err != nil {
+		return api.Template{}, err
+	}
+	return templateView(t), nil
+}
+
+// InstallTemplate installs a template's file.
+func (s *Service) InstallTemplate(source string) (view api.Template, err error) {
+	err = s.changeTemplates(func(l template.Library) error {
+		t, err := l.Install(source)
+		if err == nil {
+			view = templateView(t)
+		}
+		return err
+	})
+	return view, err
+}
+
+// RemoveTemplate deletes the user's template or overlay, and hides a bundled one.
+func (s *Service) RemoveTemplate(id string) error {
+	return s.changeTemplates(func(l template.Library) error { return l.Remove(id) })
+}
+
+// RestoreTemplate brings a bundled template back as it came.
+func (s *Service) RestoreTemplate(id string) error {
+	return s.changeTemplates(func(l template.Library) error { return l.Restore(id) })
+}
+
+func (s *Service) changeTemplates(change func(template.Library) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.tell()
+	return change(s.deps.Templates)
+}
+
+// DraftTemplate has a model draft or revise a template. A request that is about
+// something else is offered to the default agent, in the user's own words alone.
+func (s *Service) DraftTemplate(ctx context.Context, request api.DraftRequest) (draft api.TemplateDraft, err error) {
+	var revise *template.Template
+	if err = checkRequest(request.Text); err == nil && request.Revise != "" {
+		revise, err = s.deps.Templates.Get(request.Revise)
+	}
+	if err != nil {
+		return draft, err
+	}
+	m, err := s.draftingModel(ctx, request.Keys.Keys)
+	if err != nil {
+		return draft, fmt.Errorf("a draft needs a model, and %w; a template can also be edited by hand", err)
+	}
+	t, err := attention.DraftTemplate(ctx, m, request.Text, revise, func(id string) bool {
+		_, err := s.deps.Templates.Get(id)
+		return err == nil
+	})
+	switch {
+	case errors.Is(err, attention.ErrUnrelated):
+		draft.Text = "That request is not about a digest's template."
+		if agent, err := s.handoffs.Agent(ctx); err == nil {
+			draft.Handoff = new(s.handoffs.Offer(agent, request.Text, 0))
+		}
+	case err != nil:
+		return draft, fmt.Errorf("%s made no template: %w", m.Name, err)
+	default:
+		draft.Template = new(templateView(t))
+	}
+	return draft, nil
+}
