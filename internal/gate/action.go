@@ -108,6 +108,8 @@ type Caller struct {
 	Picked bool
 	// Conversation may be empty. Turn is the unit of undo.
 	Conversation, Turn string
+	// Model names the model that reads the replies, where that is known.
+	Model string
 	// Dir is the caller's working folder.
 	Dir string
 	// Said is what the user has typed in this conversation. A URL in it may be opened.
