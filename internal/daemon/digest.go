@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"otomo/internal/digest"
 	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/template"
-	"otomo/internal/gate"
 	"otomo/internal/gate/activity"
 )
 
@@ -27,7 +25,7 @@ func (d *daemon) digestFeature() feature {
 		Changed: func() { d.changed(api.DigestTopic) },
 		Unsay:   d.unsay,
 	})
-	s.Register(d.box, d.readerOf)
+	s.Register(d.box)
 	return feature{
 		methods:  func(t methodTable) { d.digestMethods(t, s) },
 		run:      s.Run,
@@ -45,15 +43,6 @@ func (d *daemon) digestFeature() feature {
 			}}}
 		},
 	}
-}
-
-// readerOf names the model that reads a tool's reply to a caller, or "" if a person does.
-func (d *daemon) readerOf(ctx context.Context, c *gate.Caller) string {
-	if c.Conversation == "" {
-		return ""
-	}
-	state, _ := d.history.State(ctx, c.Conversation) // one that was deleted meanwhile has none
-	return cmp.Or(state.Model, "the assistant's model")
 }
 
 // unsay erases what the assistant said and did from some turns on.

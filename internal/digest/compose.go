@@ -78,7 +78,7 @@ func addCount(counts []brief.Count, c brief.Count) []brief.Count {
 		counts[i].N += c.N
 		return counts
 	case len(counts) >= named && c.Source != "":
-		return addCount(counts, brief.Count{Name: "others", N: c.N})
+		return addCount(counts, brief.Count{Name: "elsewhere", N: c.N})
 	}
 	return append(counts, c)
 }
@@ -105,9 +105,9 @@ func pressing(records []evidence.Record, most int) (first, rest []evidence.Recor
 }
 
 func sortEntries(entries []archive.Entry, t *template.Template) {
-	slices.SortStableFunc(entries, func(a, b archive.Entry) int {
-		return slices.Index(t.Sections, a.Section) - slices.Index(t.Sections, b.Section)
-	})
+	// The section for what reads like phishing is in no template, and goes last.
+	place := func(e archive.Entry) int { return slices.Index(append(slices.Clip(t.Sections), e.Section), e.Section) }
+	slices.SortStableFunc(entries, func(a, b archive.Entry) int { return place(a) - place(b) })
 }
 
 // entriesOf joins a digest's entries with what must outlast their evidence.
@@ -122,7 +122,9 @@ func entriesOf(written brief.Digest, records []evidence.Record, quotes bool) (en
 				e := index[id]
 				cited, c.From[e.Source], c.Untold, c.Suspect = append(cited, e), e.Fed, c.Untold || e.Untold, c.Suspect || e.Suspect
 			}
-			c.Label = evidence.Correlate(cited)[0].Label
+			if c.Label = evidence.Correlate(cited)[0].Label; c.Suspect {
+				c.Label = c.Headline // which does not repeat its words
+			}
 			slices.SortFunc(cited, func(a, b evidence.Record) int { return cmp.Compare(b.Seq, a.Seq) })
 			for _, e := range cited[:min(len(cited), maxCited)] {
 				c.Cited = append(c.Cited, archive.Cited{ID: e.ID, Source: e.Source, Name: e.Name, Time: e.Time, Open: e.Open})

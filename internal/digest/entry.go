@@ -17,7 +17,7 @@ import (
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/origin"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 )
 
 // entryView is an entry with the buttons that apply to it. mu is held.
@@ -26,14 +26,14 @@ func (s *Service) entryView(e archive.Entry, now time.Time) api.DigestEntry {
 		ID: e.ID, Headline: e.Headline, Explanation: e.Explanation, Why: e.Why, Sources: e.Sources, Evidence: e.Evidence, Subject: e.Subject, Feedback: e.Feedback,
 	}
 	button := func(label string, mark api.Mark, until string) {
-		view.Actions = append(view.Actions, phrase.Button(label, api.DigestMark, api.EntryMark{ID: e.ID, Mark: mark, Until: until}, ""))
+		view.Actions = append(view.Actions, say.Button(label, api.DigestMark, api.EntryMark{ID: e.ID, Mark: mark, Until: until}, ""))
 	}
 	switch {
 	case e.Done:
 		view.Status = "Done"
 		button("Reopen", api.MarkOpen, "")
 	case e.Snoozed != 0:
-		view.Status = "Snoozed until " + phrase.When(time.UnixMilli(e.Snoozed), now)
+		view.Status = "Snoozed until " + say.When(time.UnixMilli(e.Snoozed), now)
 		button("Reopen", api.MarkOpen, "")
 	default:
 		button("Done", api.MarkDone, "")
@@ -47,7 +47,7 @@ func (s *Service) entryView(e archive.Entry, now time.Time) api.DigestEntry {
 		button("Undo “"+strings.ReplaceAll(string(e.Feedback), "-", " ")+"”", api.MarkUnrated, "")
 	}
 	if s.maySend(e) == nil {
-		view.Actions = append(view.Actions, phrase.Button("Send to agent", api.DigestOffer, api.DigestID{ID: e.ID}, ""))
+		view.Actions = append(view.Actions, say.Button("Send to agent", api.DigestOffer, api.DigestID{ID: e.ID}, ""))
 	}
 	return view
 }
@@ -92,7 +92,7 @@ func (s *Service) Mark(ctx context.Context, m api.EntryMark) (view api.DigestEnt
 	}
 	defer s.touch()
 	return s.entryView(e, now), s.deps.DB.Write(ctx, func(tx *sql.Tx) error {
-		err := errors.Join(archive.Mark(tx, e), episode.Retract(tx, e.ID, phrase.Strings(replaces)...))
+		err := errors.Join(archive.Mark(tx, e), episode.Retract(tx, e.ID, say.Strings(replaces)...))
 		said := map[api.Mark]string{api.MarkDone: "marked it done", api.MarkSnoozed: "snoozed it", api.MarkUseful: "found it useful", api.MarkNotUseful: "did not find it useful"}[m.Mark]
 		if err != nil || said == "" {
 			return err
@@ -128,7 +128,7 @@ func snoozeEnd(until string, now time.Time) (time.Time, error) {
 }
 
 func citationOf(r evidence.Record, now time.Time) api.Citation {
-	return api.Citation{ID: r.ID, Source: r.Source, Name: r.Name, Time: r.Time, When: phrase.When(r.Time, now), Title: r.Title, Body: r.Body, URL: r.Open.URL}
+	return api.Citation{ID: r.ID, Source: r.Source, Name: r.Name, Time: r.Time, When: say.When(r.Time, now), Title: r.Title, Body: r.Body, URL: r.Open.URL}
 }
 
 // Explain returns what an entry rests on.
@@ -152,7 +152,7 @@ func (s *Service) Explain(ctx context.Context, id int64) (detail api.EntryDetail
 			r.ID, r.Source, r.Name, r.Time, r.Open, r.Title = c.ID, c.Source, c.Name, c.Time, c.Open, "Its text is no longer kept."
 		}
 		citation := citationOf(r, now)
-		citation.Open = new(phrase.Button("Open", api.DigestOpen, api.EntrySource{ID: id, Evidence: c.ID}, ""))
+		citation.Open = new(say.Button("Open", api.DigestOpen, api.EntrySource{ID: id, Evidence: c.ID}, ""))
 		detail.Sources = append(detail.Sources, citation)
 	}
 	thread, err := s.Timeline(ctx, api.TimelineQuery{Subject: e.Subject})

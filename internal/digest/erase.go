@@ -13,7 +13,7 @@ import (
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/store"
 )
 
@@ -181,7 +181,7 @@ func FindKind(name string) (Kind, error) {
 			return k, nil
 		}
 	}
-	return Kind{}, phrase.OneOf("kind of data", []string{name}, names)
+	return Kind{}, say.OneOf("kind of data", []string{name}, names)
 }
 
 // Erase deletes one kind of data.

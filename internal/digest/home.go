@@ -15,7 +15,7 @@ import (
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/sys/text"
 )
 
@@ -108,7 +108,7 @@ func summaryOf(d *archive.Digest, lead string, now time.Time) api.DigestSummary 
 	}
 	return api.DigestSummary{
 		ID: d.ID, Title: d.Title, Time: d.Updated, Lead: lead, Unread: d.Read == 0,
-		Byline: phrase.When(d.Updated, now) + " · " + why + " · " + writer,
+		Byline: say.When(d.Updated, now) + " · " + why + " · " + writer,
 	}
 }
 
@@ -137,12 +137,7 @@ func (s *Service) Read(ctx context.Context, id int64) (view api.Digest, err erro
 	for _, c := range d.Counts {
 		view.Counts = append(view.Counts, api.SourceCount(c))
 	}
-	if len(d.More) > 0 {
-		view.Footer = append(view.Footer, "Not shown: "+countList(d.More)+".")
-	}
-	if len(d.Counts) > 0 {
-		view.Footer = append(view.Footer, countedWords(d.Counts))
-	}
+	view.Footer = footer(d.More, d.Counts)
 	if d.Read != 0 {
 		return view, nil
 	}
@@ -153,15 +148,10 @@ func (s *Service) Read(ctx context.Context, id int64) (view api.Digest, err erro
 	})
 }
 
-func countList(counts []brief.Count) string {
-	var parts []string
-	for _, c := range counts {
-		parts = append(parts, fmt.Sprint(c.Name, " ", c.N))
-	}
-	return strings.Join(parts, ", ")
+// footer says what a digest only counts, as a terminal shows it.
+func footer(more, counts []brief.Count) []string {
+	return strings.FieldsFunc(brief.Digest{More: more, Counts: counts}.Text(brief.Style{}), func(r rune) bool { return r == '\n' })
 }
-
-func countedWords(counts []brief.Count) string { return "Only counted: " + countList(counts) + "." }
 
 // MarkSeen marks the backlog seen and every digest read.
 func (s *Service) MarkSeen(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -10,7 +11,7 @@ import (
 	"otomo/internal/digest/attention"
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/gate"
 	"otomo/internal/store"
 	"otomo/internal/tools"
@@ -41,17 +42,17 @@ type missedItem struct {
 }
 
 // Register adds the tool with which the assistant answers "what did I miss?".
-// modelOf names the model that would read the reply.
-func (s *Service) Register(box *tools.Box, modelOf func(context.Context, *gate.Caller) string) {
+func (s *Service) Register(box *tools.Box) {
 	tools.Add(box, tools.Tool{
 		Name:        "missed",
 		Description: "What the user missed: their recent notifications and digests, most pressing first.",
 		Family:      tools.Memory,
 		Hints:       tools.ReadOnly,
 		Private:     true,
-	}, func(ctx context.Context, c *gate.Caller, p missedParams) (*tools.Step, error) {
+	}, func(_ context.Context, c *gate.Caller, p missedParams) (*tools.Step, error) {
 		step := &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: "Read what you missed"}}
-		if name := modelOf(ctx, c); name != "" && !s.mayRead(name) {
+		// Outside a conversation, the reply goes to whoever ran `otomo tool call`.
+		if name := cmp.Or(c.Model, "the assistant's model"); c.Conversation != "" && !s.mayRead(name) {
 			step.Effect, step.Target, step.Summary = gate.Consequential, name, "Show your recent notifications to "+name
 			step.Reason = "digest.use_model does not let this model read notifications"
 			step.Scope = &gate.Scope{Key: "digest:read:" + name, Words: "show your permitted notifications to " + name}
@@ -125,7 +126,7 @@ func (s *Service) recent(ctx context.Context, m *missed, now, since time.Time) e
 			if e.Untold || e.Suspect {
 				m.Withheld += len(e.Evidence)
 			} else if !e.Done && e.Snoozed == 0 && len(m.Items) < maxItems {
-				m.Items = append(m.Items, missedItem{e.Section, e.Headline, e.Explanation, e.Sources, phrase.When(e.Cited[0].Time, now)})
+				m.Items = append(m.Items, missedItem{e.Section, e.Headline, e.Explanation, e.Sources, say.When(e.Cited[0].Time, now)})
 				m.sources = append(m.sources, d.SourcesOf(e)...)
 			}
 		}

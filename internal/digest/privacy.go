@@ -10,7 +10,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/intake"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/sys/text"
 )
 
@@ -87,7 +87,7 @@ func (s *Service) privacyOf(seen evidence.Seen) api.SourcePrivacy {
 		if evidence.Readable(mode) && !evidence.Readable(effective) {
 			confirm = "Erase all that is kept of what " + seen.Name + " said, in digests, memory and the assistant's answers too?"
 		}
-		return phrase.Button(label, api.DigestSetPrivacy, api.PrivacyChange{Source: seen.Source, Mode: to}, confirm)
+		return say.Button(label, api.DigestSetPrivacy, api.PrivacyChange{Source: seen.Source, Mode: to}, confirm)
 	}
 	for _, to := range modes() {
 		row := button(modeLabel(to), to, to)
@@ -110,7 +110,7 @@ func (s *Service) SetPrivacy(ctx context.Context, c api.PrivacyChange) (view api
 	if strings.TrimSpace(c.Source) == "" {
 		return view, errors.New("name a source; `otomo digest privacy` lists them")
 	}
-	if err := errors.Join(phrase.OneOf("mode", []string{string(c.Mode)}, append(modes(), api.DefaultMode)), s.open(ctx)); err != nil {
+	if err := errors.Join(say.OneOf("mode", []string{string(c.Mode)}, append(modes(), api.DefaultMode)), s.open(ctx)); err != nil {
 		return view, err
 	}
 	var known []evidence.Seen

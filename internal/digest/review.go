@@ -20,7 +20,6 @@ import (
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/template"
 	"otomo/internal/model"
-	"otomo/internal/sys/text"
 )
 
 // errStale ends a review whose evidence or model is no longer allowed. It is made again.
@@ -171,7 +170,7 @@ func (r *review) commit(ctx context.Context) error {
 				return err
 			}
 			for _, e := range d.Entries {
-				r.episodes = append(r.episodes, episodeOf(d, e, episode.Digest, strings.TrimSuffix(e.Headline+" · "+e.Explanation, " · ")))
+				r.episodes = append(r.episodes, episodeOf(d, e, episode.Digest, gist(e)))
 			}
 		}
 		if r.postponed {
@@ -205,17 +204,15 @@ func episodeOf(d *archive.Digest, e archive.Entry, kind, summary string) episode
 // remember notes something of each of the most pressing groups among records.
 // saw are the sources that a model had read before it wrote the note.
 func (r *review) remember(kind string, records []evidence.Record, note string, saw ...string) {
-	const most = 12
-	groups := evidence.Correlate(records)
-	for _, g := range groups[:min(len(groups), most)] {
-		newest := g.Records[len(g.Records)-1]
-		r.episodes = append(r.episodes, episode.Episode{
-			Episode: api.Episode{Kind: kind, Subject: g.Key, Label: g.Label, Summary: text.Line(note+" "+newest.Name+": "+newest.Title+" "+newest.Body, brief.MaxWhy)},
-			Sources: evidence.SourcesOf(g.Records, saw...),
-			Offline: slices.ContainsFunc(g.Records, func(r evidence.Record) bool { return !attention.ForModel(r) }),
-		})
+	written := brief.Write(evidence.Items(records), brief.Options{MaxEntries: brief.DefaultEntries})
+	for _, e := range entriesOf(written, records, true) {
+		noted := episodeOf(&archive.Digest{}, e, kind, note+" "+gist(e))
+		noted.Sources = append(noted.Sources, saw...)
+		r.episodes = append(r.episodes, noted)
 	}
 }
+
+func gist(e archive.Entry) string { return strings.TrimSuffix(e.Headline+" · "+e.Explanation, " · ") }
 
 // Now checks every source and makes a digest, whatever the rules and the budget say.
 func (s *Service) Now(ctx context.Context, request api.DigestRequest) (api.DigestResult, error) {
@@ -241,9 +238,9 @@ func (s *Service) Now(ctx context.Context, request api.DigestRequest) (api.Diges
 	if i := slices.IndexFunc(home.Digests, func(d api.DigestSummary) bool { return d.Unread }); i >= 0 {
 		return api.DigestResult{ID: home.Digests[i].ID, Text: strings.Join(home.Problems, "\n")}, err
 	}
-	words := append(home.Problems, cmp.Or(home.Empty, "Nothing new was heard."))
+	words := append(slices.Clip(home.Problems), cmp.Or(home.Empty, "Nothing new was heard."))
 	if counts := countsOf(r.batch.Counted); len(counts) > 0 {
-		words = append(home.Problems, "Nothing to digest. "+countedWords(counts))
+		words[len(words)-1] = "Nothing to digest. " + footer(nil, counts)[0]
 	}
 	return api.DigestResult{Text: strings.Join(words, "\n")}, err
 }

@@ -16,7 +16,7 @@ import (
 	"otomo/internal/digest/attention"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/intake"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/store"
 	"otomo/internal/sys/text"
 )
@@ -44,8 +44,8 @@ func ruleView(r api.Rule) api.RuleView {
 		label = "Resume"
 	}
 	return api.RuleView{Rule: r, Words: attention.Words(r), Actions: []api.Row{
-		phrase.Button(label, api.DigestSaveRule, toggled, ""),
-		phrase.Button("Delete", api.DigestRemoveRule, api.DigestID{ID: r.ID}, "Delete the rule “"+r.Name+"”?"),
+		say.Button(label, api.DigestSaveRule, toggled, ""),
+		say.Button("Delete", api.DigestRemoveRule, api.DigestID{ID: r.ID}, "Delete the rule “"+r.Name+"”?"),
 	}}
 }
 
@@ -122,7 +122,7 @@ func (s *Service) PreviewRule(ctx context.Context, rule api.Rule) (p api.RulePre
 		return matched
 	}
 	matched := matching(rule, records)
-	p.RuleView = api.RuleView{Rule: rule, Words: attention.Words(rule), Actions: []api.Row{phrase.Button("Save rule", api.DigestSaveRule, rule, "")}}
+	p.RuleView = api.RuleView{Rule: rule, Words: attention.Words(rule), Actions: []api.Row{say.Button("Save rule", api.DigestSaveRule, rule, "")}}
 	p.Matches, p.Examples = len(matched), []api.Citation{}
 	p.Summary = fmt.Sprintf("Matches %d of the last %s.", len(matched), text.Count(len(records), "kept item"))
 	for _, e := range matched[:min(len(matched), examples)] {

@@ -7,7 +7,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/digest/attention"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/digest/template"
 )
 
@@ -22,15 +22,15 @@ func templateView(t *template.Template) api.Template {
 	id := api.TemplateID{ID: t.ID}
 	switch t.Origin {
 	case "":
-		view.Actions = []api.Row{phrase.Button("Install", api.DigestInstallTemplate, api.TemplateText{Text: t.Text}, "")}
+		view.Actions = []api.Row{say.Button("Install", api.DigestInstallTemplate, api.TemplateText{Text: t.Text}, "")}
 	case template.Bundled:
-		view.Actions = []api.Row{phrase.Button("Hide", api.DigestRemoveTemplate, id, "")}
+		view.Actions = []api.Row{say.Button("Hide", api.DigestRemoveTemplate, id, "")}
 	case template.Hidden:
-		view.Actions = []api.Row{phrase.Button("Restore", api.DigestRestoreTemplate, id, "")}
+		view.Actions = []api.Row{say.Button("Restore", api.DigestRestoreTemplate, id, "")}
 	case template.Edited:
-		view.Actions = []api.Row{phrase.Button("Restore", api.DigestRestoreTemplate, id, "Drop your changes to “"+t.Name+"”?")}
+		view.Actions = []api.Row{say.Button("Restore", api.DigestRestoreTemplate, id, "Drop your changes to “"+t.Name+"”?")}
 	default:
-		view.Actions = []api.Row{phrase.Button("Delete", api.DigestRemoveTemplate, id, "Delete the template “"+t.Name+"”?")}
+		view.Actions = []api.Row{say.Button("Delete", api.DigestRemoveTemplate, id, "Delete the template “"+t.Name+"”?")}
 	}
 	return view
 }

@@ -10,7 +10,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/sys/text"
 )
 
@@ -54,7 +54,7 @@ func (s *Service) Reviews(ctx context.Context) ([]api.NextReview, error) {
 		if w.Due.Sub(now) > 24*time.Hour {
 			break
 		}
-		wakes := []string{"At " + phrase.When(w.Due, now)}
+		wakes := []string{"At " + say.When(w.Due, now)}
 		if w.OnRelated {
 			wakes = append(wakes, "when more comes")
 		}
@@ -66,9 +66,9 @@ func (s *Service) Reviews(ctx context.Context) ([]api.NextReview, error) {
 			label, do = "Restore", "restore"
 		}
 		reviews = append(reviews, api.NextReview{
-			ID: w.ID, Subject: w.Label, Reason: w.Reason, Due: w.Due, Wakes: phrase.List(wakes, "or"), Hidden: w.Hidden, Actions: []api.Row{
-				phrase.Button(label, api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: do}, ""),
-				phrase.Button("Cancel", api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: "cancel"}, "Cancel this review? What it holds goes into the next digest."),
+			ID: w.ID, Subject: w.Label, Reason: w.Reason, Due: w.Due, Wakes: say.List(wakes, "or"), Hidden: w.Hidden, Actions: []api.Row{
+				say.Button(label, api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: do}, ""),
+				say.Button("Cancel", api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: "cancel"}, "Cancel this review? What it holds goes into the next digest."),
 			},
 		})
 	}
@@ -77,7 +77,7 @@ func (s *Service) Reviews(ctx context.Context) ([]api.NextReview, error) {
 
 // ChangeReview hides, restores or cancels a next review.
 func (s *Service) ChangeReview(ctx context.Context, c api.ReviewChange) error {
-	if err := phrase.OneOf("change", []string{c.Do}, []string{"hide", "restore", "cancel"}); err != nil {
+	if err := say.OneOf("change", []string{c.Do}, []string{"hide", "restore", "cancel"}); err != nil {
 		return err
 	}
 	return s.update(ctx, func(tx *sql.Tx, _ *state) error {

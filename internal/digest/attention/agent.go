@@ -10,7 +10,7 @@ import (
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/intake"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/model"
 	"otomo/internal/sys/text"
 )
@@ -100,11 +100,11 @@ func (a *Agent) exhibit(records []evidence.Record, maxItems int) exhibit {
 		shown := shownGroup{Subject: g.Key}
 		for i, r := range newest {
 			item := shownItem{
-				ID: fmt.Sprint("e", len(x.items)+i+1), Source: r.Name, Time: phrase.When(r.Time, a.now), Conversation: r.Conversation, Sender: r.Sender,
+				ID: fmt.Sprint("e", len(x.items)+i+1), Source: r.Name, Time: say.When(r.Time, a.now), Conversation: r.Conversation, Sender: r.Sender,
 				Title: r.Title, Body: text.Cut(r.Body, maxBody), Held: max(r.Holds, 0), MayInterrupt: MayInterrupt(r, a.now),
 			}
 			if !r.Starts.IsZero() {
-				item.Starts = phrase.When(r.Starts, a.now)
+				item.Starts = say.When(r.Starts, a.now)
 			}
 			shown.Items = append(shown.Items, item)
 		}

@@ -12,7 +12,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/digest/template"
 	"otomo/internal/model"
 	"otomo/internal/sys/text"
@@ -201,7 +201,7 @@ func (d *deliberation) propose(args string) (p Proposal, err error) {
 
 func (d *deliberation) check(p *Proposal) (err error) {
 	const maxReason, maxSubject, maxBody, day = 300, 200, 500, 1440
-	if err := phrase.OneOf("allowed action", []string{string(p.Action)}, d.allowed); err != nil {
+	if err := say.OneOf("allowed action", []string{string(p.Action)}, d.allowed); err != nil {
 		return err
 	}
 	if p.Records, err = d.cited(p.Evidence, map[string]bool{}); err != nil {
@@ -230,7 +230,7 @@ func (d *deliberation) check(p *Proposal) (err error) {
 		}) {
 			return errors.New("that evidence cannot wait any longer; propose a digest")
 		}
-		return phrase.OneOf("wake_on", p.WakeOn, []string{NewEvidence, SourceChange, "deadline"})
+		return say.OneOf("wake_on", p.WakeOn, []string{NewEvidence, SourceChange, "deadline"})
 	case api.RuleNotify:
 		if !interrupts || p.Headline == "" {
 			return errors.New("an alert needs a headline, and must cite evidence that is marked may_interrupt")
@@ -242,5 +242,5 @@ func (d *deliberation) check(p *Proposal) (err error) {
 		eligible = append(eligible, t.ID)
 	}
 	p.Template = cmp.Or(p.Template, eligible[0])
-	return phrase.OneOf("eligible template", []string{p.Template}, eligible)
+	return say.OneOf("eligible template", []string{p.Template}, eligible)
 }

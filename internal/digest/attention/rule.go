@@ -16,19 +16,21 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/digest/intake"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/sys/text"
 )
 
 // MaxRules bounds the rules that a user has.
 const MaxRules = 100
 
+const maxName = 80
+
 // Choices returns the fixed values of a rule's fields.
 func Choices() api.RuleChoices {
 	return api.RuleChoices{
 		Actions:   []api.RuleAction{api.RuleIgnore, api.RuleHold, api.RuleDigest, api.RuleNotify},
-		Intents:   phrase.Strings(intake.Intents()),
-		Urgencies: phrase.Strings([]intake.Urgency{intake.Low, intake.Normal, intake.Critical}),
+		Intents:   say.Strings(intake.Intents()),
+		Urgencies: say.Strings([]intake.Urgency{intake.Low, intake.Normal, intake.Critical}),
 		Days:      []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"},
 	}
 }
@@ -43,11 +45,11 @@ func isEmpty(m api.RuleMatch) bool {
 
 // Check returns a rule with one spelling for each value, or what is wrong with it.
 func Check(r api.Rule) (api.Rule, error) {
-	const maxName, defaultHold, leastHold, mostHold = 80, 60, 5, 1440
+	const defaultHold, leastHold, mostHold = 60, 5, 1440
 	choices := Choices()
 	r.Action = api.RuleAction(strings.ToLower(string(r.Action)))
 	r.Days = mapped(r.Days, func(day string) string { return cmp.Or(dayNamed(strings.ToLower(day)), day) })
-	if err := errors.Join(phrase.OneOf("action", []string{string(r.Action)}, choices.Actions), phrase.OneOf("day", r.Days, choices.Days),
+	if err := errors.Join(say.OneOf("action", []string{string(r.Action)}, choices.Actions), say.OneOf("day", r.Days, choices.Days),
 		checkMatch(&r.Match), checkMatch(&r.Unless)); err != nil {
 		return r, err
 	}
@@ -80,6 +82,19 @@ func Check(r api.Rule) (api.Rule, error) {
 	return r, nil
 }
 
+// Merge returns a rule with more conditions, and with what else more sets.
+func Merge(r, more api.Rule) api.Rule {
+	if r.Name == text.Line(Words(r), maxName) {
+		r.Name = "" // it would no longer be true
+	}
+	for i, values := range slices.Concat(fields(&r.Match), fields(&r.Unless)) {
+		*values = slices.Concat(*values, *slices.Concat(fields(&more.Match), fields(&more.Unless))[i])
+	}
+	r.Name, r.Priority, r.Hours, r.Days = cmp.Or(more.Name, r.Name), more.Priority, cmp.Or(more.Hours, r.Hours), slices.Concat(r.Days, more.Days)
+	r.Template, r.HoldMinutes = cmp.Or(more.Template, r.Template), cmp.Or(more.HoldMinutes, r.HoldMinutes)
+	return r
+}
+
 func checkMatch(m *api.RuleMatch) error {
 	const maxValues, maxLength = 16, 200
 	for _, values := range fields(m) {
@@ -89,7 +104,7 @@ func checkMatch(m *api.RuleMatch) error {
 		}
 	}
 	m.Sources, m.Intents, m.Urgencies = mapped(m.Sources, intake.Source), mapped(m.Intents, strings.ToLower), mapped(m.Urgencies, strings.ToLower)
-	return errors.Join(phrase.OneOf("intent", m.Intents, Choices().Intents), phrase.OneOf("urgency", m.Urgencies, Choices().Urgencies))
+	return errors.Join(say.OneOf("intent", m.Intents, Choices().Intents), say.OneOf("urgency", m.Urgencies, Choices().Urgencies))
 }
 
 func mapped(values []string, f func(string) string) (changed []string) {
@@ -215,7 +230,7 @@ func Words(r api.Rule) string {
 		words += " during " + r.Hours
 	}
 	if len(r.Days) > 0 {
-		words += " on " + phrase.List(r.Days, "or")
+		words += " on " + say.List(r.Days, "or")
 	}
 	if !isEmpty(r.Unless) {
 		words += ", except anything" + describe(r.Unless)
@@ -234,7 +249,7 @@ func describe(m api.RuleMatch) (words string) {
 	m.Contains = mapped(m.Contains, func(v string) string { return `"` + v + `"` })
 	for i, lead := range []string{"in", "from", "of the kind", "with the urgency", "about", "that says"} {
 		if values := *fields(&m)[i]; len(values) > 0 {
-			words += " " + lead + " " + phrase.List(values, "or")
+			words += " " + lead + " " + say.List(values, "or")
 		}
 	}
 	return words

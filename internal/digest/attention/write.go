@@ -8,7 +8,7 @@ import (
 
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/digest/template"
 )
 
@@ -50,7 +50,7 @@ func fitTo(t *template.Template, d brief.Digest) error {
 	for i, section := range d.Sections {
 		at := slices.IndexFunc(t.Sections, func(title string) bool { return strings.EqualFold(title, strings.TrimSpace(section.Title)) })
 		if at < 0 {
-			return phrase.OneOf("section", []string{section.Title}, t.Sections)
+			return say.OneOf("section", []string{section.Title}, t.Sections)
 		}
 		d.Sections[i].Title = t.Sections[at]
 		entries += len(section.Entries)

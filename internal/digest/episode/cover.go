@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"otomo/internal/api"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/store"
 	"otomo/internal/sys/text"
 )
@@ -95,8 +95,8 @@ func partition(points []point, n int) [][]point {
 func (s *Store) summarise(ctx context.Context, now time.Time, run []point) (Span, error) {
 	const subjects, length = 4, 300
 	newest, oldest := run[0], run[len(run)-1]
-	span := Span{MemorySpan: api.MemorySpan{ID: fmt.Sprintf("%d-%d", oldest.id, newest.id), When: phrase.When(oldest.time, now), Episodes: len(run), Opens: len(run) > 1}}
-	if until := phrase.When(newest.time, now); until != span.When {
+	span := Span{MemorySpan: api.MemorySpan{ID: fmt.Sprintf("%d-%d", oldest.id, newest.id), When: say.When(oldest.time, now), Episodes: len(run), Opens: len(run) > 1}}
+	if until := say.When(newest.time, now); until != span.When {
 		span.When += " to " + until
 	}
 	type subject struct {

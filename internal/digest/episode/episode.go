@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"otomo/internal/api"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/store"
 	"otomo/internal/sys/text"
 )
@@ -77,7 +77,7 @@ func (s *Store) episodes(ctx context.Context, now time.Time, rest string, args .
 	}, `SELECT id, kind, time, digest, sources, subject, label, summary FROM digest_episodes WHERE NOT (offline AND ?) AND `+rest,
 		append([]any{s.online}, args...)...)
 	for i, e := range found {
-		found[i].When = phrase.When(e.Time, now)
+		found[i].When = say.When(e.Time, now)
 	}
 	return found, err
 }

@@ -15,7 +15,7 @@ import (
 
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/intake"
-	"otomo/internal/digest/phrase"
+	"otomo/internal/digest/say"
 	"otomo/internal/sys/text"
 )
 
@@ -138,9 +138,9 @@ func (t *Template) check() error {
 	need(m.MinimumIntentShare == 0 || len(m.Intents) > 0, "minimum_intent_share needs intents")
 	need(t.Instructions != "", "the instructions after the second +++ are missing")
 	return errors.Join(append(faults,
-		phrase.OneOf("trigger", m.Triggers, []string{Manual, DNDEnded, Daily, Scheduled}),
-		phrase.OneOf("intent", m.Intents, intake.Intents()),
-		phrase.OneOf("urgency", m.Urgencies, []intake.Urgency{intake.Low, intake.Normal, intake.Critical}))...)
+		say.OneOf("trigger", m.Triggers, []string{Manual, DNDEnded, Daily, Scheduled}),
+		say.OneOf("intent", m.Intents, intake.Intents()),
+		say.OneOf("urgency", m.Urgencies, []intake.Urgency{intake.Low, intake.Normal, intake.Critical}))...)
 }
 
 // A Situation is what a template's conditions are held against.
@@ -181,19 +181,19 @@ func (m Match) conditions() (words []string) {
 		}
 		return fmt.Sprintf("at least %d%% is", share)
 	}
-	add(len(m.Triggers) > 0, "the review is %s", phrase.List(m.Triggers, "or"))
+	add(len(m.Triggers) > 0, "the review is %s", say.List(m.Triggers, "or"))
 	add(m.MinimumItems > 0, "there are at least %s", text.Count(m.MinimumItems, "item"))
 	add(m.MinimumFocusMinutes > 0, "Do Not Disturb lasted %s", text.Count(m.MinimumFocusMinutes, "minute"))
-	add(len(m.Sources) > 0, "%s from %s", some(m.MinimumSourceShare), phrase.List(m.Sources, "or"))
-	add(len(m.Intents) > 0, "%s of the kind %s", some(m.MinimumIntentShare), phrase.List(m.Intents, "or"))
-	add(len(m.Urgencies) > 0, "something has the urgency %s", phrase.List(m.Urgencies, "or"))
+	add(len(m.Sources) > 0, "%s from %s", some(m.MinimumSourceShare), say.List(m.Sources, "or"))
+	add(len(m.Intents) > 0, "%s of the kind %s", some(m.MinimumIntentShare), say.List(m.Intents, "or"))
+	add(len(m.Urgencies) > 0, "something has the urgency %s", say.List(m.Urgencies, "or"))
 	return words
 }
 
 // Applies says in words when t is eligible.
 func (t *Template) Applies() string {
 	if words := t.Match.conditions(); len(words) > 0 {
-		return fmt.Sprintf("When %s (priority %d).", phrase.List(words, "and"), t.Priority)
+		return fmt.Sprintf("When %s (priority %d).", say.List(words, "and"), t.Priority)
 	}
 	return fmt.Sprintf("Always (priority %d).", t.Priority)
 }

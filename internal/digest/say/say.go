@@ -1,5 +1,5 @@
-// Package phrase puts times, lists and buttons into words, so that no client has to.
-package phrase
+// Package say puts times, lists and buttons into words, so that no client has to.
+package say
 
 import (
 	"fmt"
