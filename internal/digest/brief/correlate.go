@@ -79,7 +79,7 @@ func Correlate(items []intake.Item) []Group {
 func latest(items []intake.Item) []*intake.Item {
 	kept := make([]*intake.Item, 0, len(items))
 	seen := make(map[string]bool, len(items))
-	for i := len(items) - 1; i >= 0; i-- {
+	for i := range slices.Backward(items) {
 		// Noise replaces nothing: a new progress bar must not hide the last failure.
 		if it := &items[i]; !it.Noise && (it.ID == "" || !seen[it.ID]) {
 			seen[it.ID], kept = true, append(kept, it)

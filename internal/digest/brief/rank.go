@@ -93,7 +93,7 @@ func (g *Group) rank() {
 	var recovered []string // the sources that later said all is well
 	merged, settled := false, false
 	g.score = -1
-	for i := len(g.Items) - 1; i >= 0; i-- {
+	for i := range slices.Backward(g.Items) {
 		it := &g.Items[i]
 		if it.Intent == intake.Failure && slices.Contains(recovered, it.Source) || it.Intent == intake.Review && merged {
 			settled = true

@@ -97,7 +97,7 @@ func (f facts) support(claim string) error {
 		}
 	}
 	for _, s := range address().FindAllString(claim, -1) {
-		if !f.says(strings.ToLower(s)) && !(s[0] == '@' && f.words[strings.ToLower(s[1:])]) {
+		if !f.says(strings.ToLower(s)) && (s[0] != '@' || !f.words[strings.ToLower(s[1:])]) {
 			lacks(s)
 		}
 	}
@@ -108,7 +108,7 @@ func (f facts) support(claim string) error {
 	}
 	words := phrase.Split(claim)
 	eachNumber(claim, words, func(number string, next int) {
-		if !f.numbers[number] && !(f.counts[number] && countsItems(words[next:])) {
+		if !f.numbers[number] && (!f.counts[number] || !countsItems(words[next:])) {
 			lacks(number)
 		}
 	})

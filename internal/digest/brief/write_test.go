@@ -33,11 +33,11 @@ func itemsOf(lines ...string) (items []intake.Item) {
 func outline(d Digest) string {
 	var parts []string
 	for _, section := range d.Sections {
-		part := section.Title + ":"
+		part := []string{section.Title + ":"}
 		for _, e := range section.Entries {
-			part += " " + strings.Join(e.Evidence, "+")
+			part = append(part, strings.Join(e.Evidence, "+"))
 		}
-		parts = append(parts, part)
+		parts = append(parts, strings.Join(part, " "))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -126,6 +126,14 @@ func TestTheWayBackIsAPageOrAnApp(t *testing.T) {
 	}
 }
 
+func TestANamelessAppIsProtectedByItsIcon(t *testing.T) {
+	for icon, want := range map[string]string{"signal-desktop": "signal", "/usr/share/icons/whatsapp.png": "whatsapp", "slack": Unknown} {
+		if got := Classify(Notification{App: "Electron", Icon: icon, Summary: "Ada"}).Source; got != want {
+			t.Errorf("the icon %s gave %s", icon, got)
+		}
+	}
+}
+
 func TestEntitiesAreFoundInAnyScript(t *testing.T) {
 	for body, want := range map[string]string{
 		"[Tarn/Ledger] Fix totals (PR #318)":         "ref:tarn/ledger#318",

@@ -49,16 +49,15 @@ func TestABadLineIsNamedWithoutBeingQuoted(t *testing.T) {
 }
 
 func TestAFileFollowsReplacementsByApp(t *testing.T) {
-	var content string
+	var content, ids strings.Builder
 	for _, call := range []string{`"a",0`, `"b",0`, `"a",57`, `"a",0`, `"a",57`, `"c",9`} {
-		content += "[" + call + `,"","title","body"]` + "\n"
+		fmt.Fprintln(&content, "[", call, `,"","title","body"]`)
 	}
-	ids := ""
-	for n, err := range Read(strings.NewReader(content)) {
+	for n, err := range Read(strings.NewReader(content.String())) {
 		testenv.Must(t, err)
-		ids += Classify(n).ID
+		ids.WriteString(Classify(n).ID)
 	}
-	if ids != "121416" {
-		t.Errorf("the ids are %s", ids)
+	if ids.String() != "121416" {
+		t.Errorf("the ids are %s", &ids)
 	}
 }

@@ -50,7 +50,7 @@ func History(home string, since, until time.Time) []Notification {
 func historyRows(home string) []row {
 	var first struct{ Pending, Past []row }
 	readState(serverDir(home)+".json", &first)
-	rows := append(first.Pending, first.Past...)
+	rows := slices.Concat(first.Pending, first.Past)
 
 	for _, dir := range []string{serverDir(home), filepath.Join(serverDir(home), "history")} {
 		files, _ := os.ReadDir(dir)

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -32,6 +33,12 @@ type envelope struct {
 func unwrap(n Notification) envelope {
 	app, entry := identity(n.App), identity(n.Hints[entryHint])
 	s, isKnown := identify(app, entry)
+	if s.source == Unknown {
+		// An icon is enough to keep a nameless app private, though not to trust it.
+		if byIcon, ok := known().app(path.Base(n.Icon)); ok && byIcon.is("protected") {
+			s, isKnown = byIcon, true
+		}
+	}
 	e := envelope{sender: s, title: oneLine(n.Summary), body: n.Body, open: Target{App: cmp.Or(entry, app)}}
 	switch {
 	case s.is("phone"):

@@ -20,11 +20,11 @@ func TestTheLongestPhraseHidesThoseInIt(t *testing.T) {
 	for s, want := range map[string]string{
 		"Code review, then CODE": "ba", "engångskod rabattkod": "ab", "Vérifiez codes": "a", "您的验证码是": "a", "a comment": "",
 	} {
-		got := ""
+		var got []string
 		for _, m := range list.Find(Split(s)) {
-			got += m.Tag
+			got = append(got, m.Tag)
 		}
-		if got != want {
+		if strings.Join(got, "") != want {
 			t.Errorf("%q has %q", s, got)
 		}
 	}

@@ -114,7 +114,7 @@ func (m *message) explained(c candidate) bool {
 	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, " "))
 	joins := func(gap string, neighbour int) bool {
 		return len(gap) == 1 && neighbour >= 0 && neighbour < len(m.words) &&
-			(strings.Contains("/_@", gap) || strings.Contains(".,:", gap) && m.words[neighbour].IsNumber())
+			(strings.ContainsAny(gap, "/_@") || strings.ContainsAny(gap, ".,:") && m.words[neighbour].IsNumber())
 	}
 	label := c.from - 1
 	for m.tag(label) == "number" || m.tag(label) == "is" && m.words[label].Text != "to" {

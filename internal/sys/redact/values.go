@@ -141,7 +141,8 @@ func looksLikePassword(s string) bool {
 	x := mixOf(s)
 	prefix, number, _ := strings.Cut(s, "-")
 	isTicket := mixOf(prefix).upper == len(prefix) && mixOf(number).digits == len(number)
-	isAddress := strings.Contains(s, "@") && strings.Contains(s[strings.Index(s, "@"):], ".") || s[0] == '@' || strings.Contains(s, "/")
+	_, domain, _ := strings.Cut(s, "@")
+	isAddress := strings.Contains(domain, ".") || s[0] == '@' || strings.Contains(s, "/")
 	return len(s) >= 6 && x.lower+x.upper >= 3 && !isTicket && !isAddress &&
 		(x.digits > 0 || strings.ContainsAny(strings.TrimRight(s, "!*"), "!#$%&*^@"))
 }
