@@ -39,6 +39,11 @@ func (r reading) has(tags ...string) bool {
 	return slices.ContainsFunc(r.matches, func(m phrase.Match) bool { return slices.Contains(tags, m.Tag) })
 }
 
+// only reports whether the text has a tag's phrases and no others.
+func (r reading) only(tag string) bool {
+	return r.has(tag) && !slices.ContainsFunc(r.matches, func(m phrase.Match) bool { return m.Tag != tag })
+}
+
 func (r reading) intent(kind Kind) Intent {
 	asks := r.has("request") || kind == Chat && r.asksQuestion()
 	switch {
@@ -96,7 +101,7 @@ func (r reading) suspect(kind Kind) bool {
 // isNoise reports whether an item is never worth a line. When in doubt, it is not.
 func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 	has := func(hint string) bool { return hints[hint] != "" && hints[hint] != "false" && hints[hint] != "0" }
-	gauge := hints["value"] != "" || has("x-canonical-private-synchronous") || has("synchronous") || hints["category"] == "transfer"
+	gauge := hints["value"] != "" || has("x-canonical-private-synchronous") || has("synchronous") || has("x-dunst-stack-tag") && len(r.words) <= 4 || hints["category"] == "transfer"
 	switch {
 	case it.Source == ownSource || it.Kind == Media || it.Title == "" && it.Body == "":
 		return true
@@ -106,6 +111,8 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 		return !r.has("mention", "unread", "account") && (r.has("reaction") || it.Intent != Mention)
 	case it.Kind == Mail || it.Kind == Work:
 		return it.Kind == Mail && it.Intent == Update && (r.has("advert") || strings.Contains(r.text, "% off") || r.has("offer") && strings.Contains(r.text, "%"))
+	case gauge && hints["category"] != "transfer.error" && read(it.Title).only("progress"):
+		return hints["value"] != "100" && !strings.Contains(strings.ToLower(it.Body), "failed")
 	case it.Intent == Failure || it.Title == "Reminder":
 		return false
 	case it.Kind != System && (r.has("advert", "offer", "reaction") || strings.Contains(r.text, "% off")):
@@ -113,7 +120,7 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 		return !it.Untold || r.has("advert")
 	case it.Source == "omarchy" || e.is("chromium"):
 		// These mostly confirm what the user has just done.
-		return read(it.Title).has("feedback") || it.Intent == Update && !r.has("notable", "unread")
+		return read(it.Title).has("feedback") || it.Intent == Update && (!r.has("notable", "unread") || it.Urgency == Low && strings.Contains(it.Title, "%"))
 	case gauge:
 		return it.Intent != Completion && !r.has("notable") || r.has("progress") && it.Intent != Completion
 	case has("transient"):

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -127,6 +128,10 @@ func (m *message) explained(c candidate) bool {
 		return true
 	case strings.HasSuffix(before, "#") && !m.boundToSite(c) && m.tag(c.from-1) != "otp":
 		return true
+	case before == ":" && c.from > 1 && m.gap(c.from-1) == ".": // main.go:1204
+		return true
+	case c.digits == 4 && before == " " && c.from > 0 && m.words[c.from-1].Text == "at":
+		return true
 	case m.tag(c.from-1) == "currency" && len(before) <= 2:
 		return true
 	case m.tag(label) == "label" && !strings.ContainsAny(before, ".,!\n。，"):
@@ -209,6 +214,7 @@ func (m *message) shapedLikeCode(c candidate) bool {
 	shortCode := m.body > 3 && m.body <= 9 && m.words[0].IsNumber() && m.words[0].End == m.body-1
 	last := c.to == len(m.words) || strings.ContainsAny(m.gap(c.to), ".。\n")
 	// In English, which is known well enough, "fixed in 482130" is no code.
-	inProse := m.words[c.from].Start > m.body && (m.tag(c.from-1) == "state" || m.tag(c.from-1) == "of")
+	inProse := m.words[c.from].Start > m.body &&
+		(slices.Contains([]string{"state", "of", "unit"}, m.tag(c.from-1)) || strings.HasSuffix(m.words[c.from-1].Text, "ed"))
 	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && !m.labelled && (shortCode || last && !inProse)
 }

@@ -15,13 +15,15 @@ var cueSource string
 
 var cues = sync.OnceValue(func() *phrase.List { return phrase.Parse(cueSource) })
 
+var userFlag = newRule("-u", `(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'$\d][^\s"']*)`)
+
 // Message erases what people and services send one another as secrets: one-time
 // codes, passwords, tokens and sign-in links, in many languages. Order numbers,
 // prices, times and the like stay. Either part may explain the other, as when
 // the title is "Your code" and the body a number. The title is one line.
 func Message(title, body string) (string, string) {
 	title = strings.ReplaceAll(Credentials(title), "\n", " ")
-	m := newMessage(title+"\n"+Credentials(body), len(title)+1)
+	m := newMessage(title+"\n"+erase(Credentials(body), []rule{userFlag}), len(title)+1)
 	m.findLinks()
 	m.findValues()
 	m.findCodes()

@@ -68,9 +68,10 @@ func (m *message) isValue(cue phrase.Match, i int, at span) bool {
 	// "To" and "on" are said before many things, so only a plain password counts after them.
 	after := m.words[i-1].Text
 	said := assigns(gap) || i > cue.To && m.tag(i-1) == "is" && after != "to" && after != "on"
-	direct := said && (i == cue.To || i == cue.To+1 && m.tag(i-1) == "is")
+	direct := said && (i == cue.To || i <= cue.To+2 && m.tag(cue.To) == "is" && m.tag(i-1) == "is")
 	if name := m.words[cue.From].Text; cue.Tag == "token" && name != "creds" && !strings.HasPrefix(name, "credential") {
-		return looksLikeToken(value, i == cue.To && assigns(gap) && (!strings.Contains(gap, " ") || name == "pass"), i == cue.To || said)
+		return looksLikeToken(value, i == cue.To && assigns(gap) && (!strings.Contains(gap, " ") || name == "pass"), i == cue.To || said) ||
+			name == "pass" && direct && looksLikePassword(value)
 	}
 	switch isWord := at.end == m.words[i].End; {
 	case looksLikePassword(value):
@@ -82,7 +83,8 @@ func (m *message) isValue(cue phrase.Match, i int, at span) bool {
 	case direct:
 		return assigns(gap) || m.endsClause(at.end) || !strings.HasSuffix(value, "ed") && !strings.HasSuffix(value, "ing")
 	case i == cue.To: // "password swordfish", but not "the password form"
-		return gap == " " && m.tag(cue.From-1) != "state" && at.end == len(m.text) && !strings.HasSuffix(value, "ed") && at.start > m.body
+		return gap == " " && m.tag(cue.From-1) != "state" && at.end == len(m.text) && at.start > m.body &&
+			isWord && m.tag(i) == "" && !strings.HasSuffix(value, "ed")
 	}
 	return said && m.tag(cue.To) == "of" && m.endsClause(at.end)
 }
