@@ -36,8 +36,9 @@ FocusScope {
     root.secondsLeft = Math.max(0, Math.round((Date.parse(root.card.expires) - Date.now()) / 1000))
   }
 
-  function inkOf(line: string): color {
+  function inkOf(line: string, index: int): color {
     if (!root.card.is_diff) return Look.text
+    if (index < 2 && /^(---|\+\+\+) /.test(line)) return Look.dim
     return line[0] === "+" ? Look.accent : line[0] === "-" ? Look.urgent : Look.dim
   }
 
@@ -105,9 +106,9 @@ FocusScope {
 
     Divider { Layout.fillWidth: true }
 
-    Fact { name: "Why ask"; text: Look.sentence(root.card.reason) }
+    Fact { name: "Why"; text: Look.sentence(root.card.reason) }
 
-    Fact { name: "Target"; text: root.card.target ?? "" }
+    Fact { name: "Target"; text: root.card.summary.includes(root.card.target) ? "" : root.card.target ?? "" }
 
     Rectangle {
       Layout.fillWidth: true
@@ -128,11 +129,13 @@ FocusScope {
           id: line
 
           required property string modelData
+          required property int index
 
           width: lines.width
           text: line.modelData
-          color: root.inkOf(line.modelData)
+          color: root.inkOf(line.modelData, line.index)
           font.pixelSize: Look.small
+          font.features: Look.noLigatures
           horizontalAlignment: Text.AlignLeft
           elide: Text.ElideNone
           wrapMode: Text.WrapAnywhere
@@ -141,7 +144,7 @@ FocusScope {
             anchors.fill: parent
             z: -1
             color: Qt.alpha(line.color, 0.1)
-            visible: !!root.card.is_diff && /^[+-]/.test(line.modelData)
+            visible: !!root.card.is_diff && !Qt.colorEqual(line.color, Look.dim)
           }
         }
       }
@@ -153,7 +156,7 @@ FocusScope {
       text: lines.atYEnd ? `End of ${lines.count} lines` : `${lines.count} lines: scroll for the rest`
     }
 
-    Fact { name: "A grant"; text: root.card.covers ? "Would let it " + root.card.covers : "" }
+    Fact { name: "If kept"; text: root.card.covers ? `It may ${root.card.covers}` : "" }
 
     RowLayout {
       spacing: Look.space(6)

@@ -322,6 +322,7 @@ func (c *Chat) Undo(ctx context.Context, turn string) error {
 		if reply.Step.Problem != "" {
 			return errors.New(reply.Step.Problem)
 		}
+		c.sheet.markUndone(turn)
 		return nil
 	})
 }

@@ -49,12 +49,6 @@ func (s *sheet) put(i int, r row) {
 	}
 }
 
-func (s *sheet) edit(i int, change func(*row)) {
-	r := s.rows[i]
-	change(&r)
-	s.put(i, r)
-}
-
 func (s *sheet) add(r row) {
 	s.flush()
 	s.stream = nil
@@ -148,25 +142,32 @@ func (s *sheet) end(turn, note string, canRetry bool) {
 
 func (s *sheet) forbidRetry() {
 	if last := len(s.rows) - 1; last >= 0 {
-		s.edit(last, func(r *row) { r.CanRetry = false })
+		r := s.rows[last]
+		r.CanRetry = false
+		s.put(last, r)
 	}
 }
 
 // markUndo follows the journal, which a terminal may have changed too.
 func (s *sheet) markUndo(turns []api.UndoTurn) {
-	for i := range s.rows {
-		s.edit(i, func(r *row) {
-			at := slices.IndexFunc(turns, func(t api.UndoTurn) bool { return t.ID == r.Turn })
-			switch {
-			case r.Kind == api.EndRow:
-				r.CanUndo = at >= 0
-			case r.Kind != api.StepRow || r.State != api.StepDone:
-			case at >= 0:
-				r.undoable = r.undoable || slices.Contains(turns[at].Steps, r.Text)
-			case r.undoable:
-				r.State = api.StepUndone
-			}
-		})
+	for i, r := range s.rows {
+		if r.Kind == api.EndRow {
+			r.CanUndo = slices.ContainsFunc(turns, func(t api.UndoTurn) bool { return t.ID == r.Turn })
+			s.put(i, r)
+		}
+	}
+}
+
+func (s *sheet) markUndone(turn string) {
+	for i, r := range s.rows {
+		switch {
+		case r.Turn != turn:
+		case r.Kind == api.EndRow:
+			r.Text = "Undone"
+		case r.undoable:
+			r.State = api.StepUndone
+		}
+		s.put(i, r)
 	}
 }
 

@@ -91,7 +91,7 @@ FocusScope {
         activeFocusOnTab: false
         title: turn.modelData.steps.join("; ")
         titleLines: 2
-        detail: `${turn.modelData.caller} · ${Look.when(turn.modelData.time)}`
+        detail: `Takes back what ${turn.modelData.caller} did, ${Look.when(turn.modelData.time)}`
 
         Action {
           text: "Undo"

@@ -88,7 +88,7 @@ FocusScope {
 
     Loader {
       Layout.fillWidth: true
-      active: !!Otomo.status.offer_hotkeys && !Otomo.working
+      active: !!Otomo.status.offer_hotkeys && !Otomo.working && conversation.count > 0
       visible: (item as HotkeyOffer)?.useful ?? false
       sourceComponent: HotkeyOffer {}
     }

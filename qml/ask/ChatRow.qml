@@ -38,23 +38,9 @@ Item {
   Component {
     id: table
 
-    Flickable {
-      implicitHeight: cells.implicitHeight
-      contentWidth: Math.max(width, cells.contentWidth + 2 * Look.inset)
-      flickableDirection: Flickable.HorizontalFlick
-      boundsBehavior: Flickable.StopAtBounds
-      interactive: contentWidth > width + 1
-      clip: true
-
-      Prose {
-        id: cells
-
-        width: root.width
-        html: root.row.text
-        wrapMode: TextEdit.WordWrap
-        font.pixelSize: Look.small
-        onHoveredLinkChanged: root.linkHovered(hoveredLink)
-      }
+    Table {
+      html: root.row.text
+      onHoveredLinkChanged: root.linkHovered(hoveredLink)
     }
   }
 

@@ -19,6 +19,7 @@ Rectangle {
     topPadding: root.first ? Look.space(26) : 0
     text: root.row.text
     font.pixelSize: Look.small
+    font.features: Look.noLigatures
     horizontalAlignment: TextEdit.AlignLeft
     tabStopDistance: 4 * 0.6 * Look.small
   }

@@ -109,10 +109,9 @@ FocusScope {
     anchors.bottom: parent.bottom
     anchors.margins: Look.space(8)
     focusable: false
-    enabled: Otomo.working || input.length > 0
     iconText: Otomo.working ? Icons.stop : Icons.up
     tooltipText: Otomo.working ? "Stop  Ctrl+C" : "Ask  Enter"
-    foreground: Look.accent
+    foreground: Otomo.working || input.length > 0 ? Look.accent : Look.mix(0.35)
     onClicked: Otomo.working ? Otomo.act("chat.stop", {}, null) : root.submitted()
   }
 }

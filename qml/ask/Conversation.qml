@@ -97,14 +97,19 @@ Item {
       onLinkHovered: link => root.link = link
     }
 
-    footer: Label {
-      width: list.width
-      height: root.waiting ? implicitHeight : 0
-      padding: Look.inset
-      text: root.waiting ? Look.sentence(root.waiting) + "…" : ""
-      color: Look.dim
-      font.pixelSize: Look.small
-      wrapMode: Text.Wrap
+    footer: Item {
+      implicitHeight: root.waiting ? pending.implicitHeight : Look.space(2)
+
+      Label {
+        id: pending
+
+        width: list.width
+        padding: Look.inset
+        text: root.waiting ? Look.sentence(root.waiting) + "…" : ""
+        color: Look.dim
+        font.pixelSize: Look.small
+        wrapMode: Text.Wrap
+      }
     }
   }
 

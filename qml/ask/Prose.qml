@@ -17,10 +17,10 @@ Selectable {
     p.first { margin-top: 0 }
     a { color: ${Look.accent} }
     .marker { color: ${Look.dim} }
-    .code { color: ${Look.accent}; background-color: ${Look.mix(0.07)} }
-    table { border-collapse: collapse }
-    th, td { padding: ${Look.space(4)}px ${Look.space(16)}px ${Look.space(4)}px 0; border-bottom: 1px solid ${Look.line} }
-    th { color: ${Look.dim} }
+    .code { color: ${Look.accent} }
+    th, td { padding: ${Look.space(5)}px ${Look.inset}px }
+    th { background-color: ${Look.mix(0.08)} }
+    tr.even td { background-color: ${Look.mix(0.035)} }
   </style>`
 
   function inPixels(html: string): string {

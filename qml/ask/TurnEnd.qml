@@ -37,8 +37,10 @@ RowLayout {
   }
 
   Caption {
-    Layout.fillWidth: true
+    visible: text !== ""
     leftPadding: Look.space(6)
     text: root.row.text
   }
+
+  Item { Layout.fillWidth: true }
 }

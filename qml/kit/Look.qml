@@ -17,7 +17,6 @@ QtObject {
   readonly property color urgent: Commons.Color.urgent
   // Mixed rather than darkened, so that it recedes in a light theme too.
   readonly property color dim: root.mix(0.68)
-  readonly property color line: root.mix(0.14)
   readonly property color fill: Commons.Style.normalFillFor(root.text, root.accent)
   readonly property color selection: Commons.Style.selectionFillFor(root.text, root.accent)
 
@@ -28,6 +27,8 @@ QtObject {
   readonly property int subtitle: root.fonts.subtitle
   readonly property int title: root.fonts.title
   readonly property int display: root.fonts.display
+  // Code and commands show every character as itself.
+  readonly property var noLigatures: ({ liga: 0, calt: 0 })
 
   readonly property int radius: Commons.Style.cornerRadius
   readonly property int gap: root.space(12)

@@ -43,9 +43,9 @@ FocusScope {
         width: parent.width
         icon: ok ? Icons.check : modelData.health === "broken" ? Icons.fault : Icons.minus
         iconColor: ok ? Look.accent : modelData.health === "broken" ? Look.urgent : Look.dim
-        title: Look.sentence(modelData.name)
+        title: modelData.name
         note: ok ? modelData.detail : ""
-        detail: ok ? "" : [modelData.detail, modelData.fix].filter(Boolean).join("\n")
+        detail: ok ? "" : [modelData.detail, modelData.fix].filter(Boolean).join("\n→ ")
         detailLines: 8
       }
     }

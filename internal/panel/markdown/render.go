@@ -76,7 +76,7 @@ func (r *renderer) block(n ast.Node, at place) {
 	case *ast.ThematicBreak:
 		r.blocks = append(r.blocks, api.Block{Kind: api.RuleRow})
 	case *gfm.Table:
-		r.blocks = append(r.blocks, api.Block{Kind: api.TableRow, Text: `<table cellspacing="0">` + r.rows(n, "td") + "</table>"})
+		r.blocks = append(r.blocks, api.Block{Kind: api.TableRow, Text: `<table width="100%" cellspacing="0">` + r.rows(n, "td") + "</table>"})
 	default:
 		r.paragraph(at, "", r.inlines(n))
 	}
@@ -151,6 +151,8 @@ func rightToLeft(inner string) bool {
 
 func (r *renderer) rows(parent ast.Node, cell string) string {
 	var b strings.Builder
+	// The panel's text can fill a cell, but not rule it.
+	stripe, nextStripe := "<tr>", `<tr class="even">`
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *gfm.TableCell:
@@ -159,7 +161,8 @@ func (r *renderer) rows(parent ast.Node, cell string) string {
 		case *gfm.TableHeader:
 			b.WriteString("<tr>" + r.rows(n, "th") + "</tr>")
 		case *gfm.TableRow:
-			b.WriteString("<tr>" + r.rows(n, cell) + "</tr>")
+			b.WriteString(stripe + r.rows(n, cell) + "</tr>")
+			stripe, nextStripe = nextStripe, stripe
 		default:
 			b.WriteString(r.rows(n, cell))
 		}

@@ -46,7 +46,13 @@ func answer(r modeltest.Request) modeltest.Step {
 		}
 		return modeltest.Say("All done.")
 	}
-	question, _, _ := strings.Cut(last.Text, "\n")
+	// A question that failed is sent again before the next, and the desktop's state after it.
+	var question string
+	for paragraph := range strings.SplitSeq(last.Text, "\n\n") {
+		if !strings.ContainsAny(paragraph[:min(len(paragraph), 1)], "<[(") {
+			question = paragraph
+		}
+	}
 	_, argument, _ := strings.Cut(question, ": ")
 	asks := func(words string) bool { return strings.Contains(strings.ToLower(question), words) }
 	switch {
