@@ -11,7 +11,7 @@ Ui.BarWidget {
   id: root
 
   readonly property bool opened: Otomo.host === root
-  readonly property string monitor: root.QsWindow.window?.screen?.name ?? ""
+  readonly property string monitor: (root.QsWindow.window as QsWindow)?.screen?.name ?? ""
   readonly property bool alarmed: Otomo.mood === "approval" || Otomo.mood === "fault"
   property bool popoutSwitchClosing: false
 

@@ -33,14 +33,6 @@ type Stream struct {
 	continues bool
 }
 
-// Parse returns the blocks of a whole text.
-func Parse(source string) []api.Block {
-	var s Stream
-	s.Write(source)
-	settled, open := s.Take()
-	return append(settled, open...)
-}
-
 // Write adds a piece.
 func (s *Stream) Write(piece string) {
 	for _, r := range text.Clean(piece) {
