@@ -36,17 +36,12 @@ FocusScope {
     root.secondsLeft = Math.max(0, Math.round((Date.parse(root.card.expires) - Date.now()) / 1000))
   }
 
-  function inkOf(line: string, index: int): color {
-    if (!root.card.is_diff) return Look.text
-    if (index < 2 && /^(---|\+\+\+) /.test(line)) return Look.dim
-    return line[0] === "+" ? Look.accent : line[0] === "-" ? Look.urgent : Look.dim
-  }
-
   implicitHeight: layout.implicitHeight
 
   onCardChanged: root.disarm()
 
   Keys.onPressed: event => {
+    if (!root.armed) quiet.restart()
     if (event.key === Qt.Key_Escape) {
       root.answer("decline")
     } else if (event.key === Qt.Key_Y && event.modifiers === Qt.AltModifier) {
@@ -130,21 +125,23 @@ FocusScope {
 
           required property string modelData
           required property int index
+          // A diff's first two lines name its files.
+          readonly property bool edited: !!root.card.is_diff && line.index >= 2 && /^[+-]/.test(line.modelData)
 
           width: lines.width
           text: line.modelData
-          color: root.inkOf(line.modelData, line.index)
+          color: line.edited ? (line.modelData[0] === "+" ? Look.accent : Look.urgent) : root.card.is_diff ? Look.dim : Look.text
           font.pixelSize: Look.small
           font.features: Look.noLigatures
           horizontalAlignment: Text.AlignLeft
           elide: Text.ElideNone
-          wrapMode: Text.WrapAnywhere
+          wrapMode: Text.Wrap
 
           Rectangle {
             anchors.fill: parent
             z: -1
             color: Qt.alpha(line.color, 0.1)
-            visible: !!root.card.is_diff && !Qt.colorEqual(line.color, Look.dim)
+            visible: line.edited
           }
         }
       }
@@ -156,7 +153,7 @@ FocusScope {
       text: lines.atYEnd ? `End of ${lines.count} lines` : `${lines.count} lines: scroll for the rest`
     }
 
-    Fact { name: "If kept"; text: root.card.covers ? `It may ${root.card.covers}` : "" }
+    Fact { name: "Grant"; text: root.card.covers ? `Any yes but once lets it ${root.card.covers}` : "" }
 
     RowLayout {
       spacing: Look.space(6)

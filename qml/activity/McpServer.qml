@@ -66,6 +66,16 @@ Column {
     }
   }
 
+  ListRow {
+    width: root.width
+    visible: root.choosing
+    title: "Connect over HTTP"
+    detail: "The copy then holds your token, which is never shown"
+    onClicked: http.checked = !http.checked
+
+    Switch { id: http }
+  }
+
   Grid {
     visible: root.choosing
     columns: 3
@@ -79,7 +89,7 @@ Column {
         width: root.width / 3
         icon: Icons.copy
         title: modelData.title
-        onClicked: Otomo.act("mcp.copy", { client: modelData.id }, null)
+        onClicked: Otomo.act("mcp.copy", { client: modelData.id, http: http.checked }, null)
       }
     }
   }

@@ -18,9 +18,9 @@ Selectable {
     a { color: ${Look.accent} }
     .marker { color: ${Look.dim} }
     .code { color: ${Look.accent} }
+    table { border-width: 0.5px; border-style: solid; border-color: ${Look.mix(0.14)} }
     th, td { padding: ${Look.space(5)}px ${Look.inset}px }
-    th { background-color: ${Look.mix(0.08)} }
-    tr.even td { background-color: ${Look.mix(0.035)} }
+    th { color: ${Look.dim} }
   </style>`
 
   function inPixels(html: string): string {

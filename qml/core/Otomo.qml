@@ -105,15 +105,18 @@ Singleton {
     return Object.assign({ keys: keys }, params)
   }
 
-  // ask keeps the question in the composer until the daemon has taken it.
+  // A question that the daemon does not take goes back into the composer.
   function ask(text: string): void {
     if (root.needsModel) {
       root.draft = text
       root.enter("connect")
       return
     }
-    root.act("chat.ask", root.withKeys({ text: text }), () => {
-      if (root.draft.startsWith(text)) root.draft = root.draft.slice(text.length)
+    const typed = root.draft === text
+    if (typed) root.draft = ""
+    Daemon.call(root, "chat.ask", root.withKeys({ text: text }), (_, error) => {
+      root.report(null, error)
+      if (error && typed) root.draft = text + root.draft
     })
   }
 
@@ -137,6 +140,7 @@ Singleton {
 
   onOpenedChanged: root.reportPresence()
   onAsideTakenChanged: root.reportPresence()
+  onWorkingChanged: if (!root.working && root.page === "ask") root.message = ""
   onPageChanged: root.message = ""
   onHostChanged: root.message = ""
 

@@ -16,7 +16,7 @@ QtObject {
   readonly property color accent: Commons.Color.accent
   readonly property color urgent: Commons.Color.urgent
   // Mixed rather than darkened, so that it recedes in a light theme too.
-  readonly property color dim: root.mix(0.68)
+  readonly property color dim: root.mix(root.background.hslLightness > 0.5 ? 0.8 : 0.7)
   readonly property color fill: Commons.Style.normalFillFor(root.text, root.accent)
   readonly property color selection: Commons.Style.selectionFillFor(root.text, root.accent)
 

@@ -31,8 +31,8 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 	d.see("Explain my screen")
 	d.ask("write my shopping list")
 	d.see("oat milk")
-	d.control("type", "yes y\t a\n \n")
-	d.press("Return", "space")
+	d.control("type", "yes y a\n \n")
+	d.press("Return", "space", "ctrl+Return")
 	if d.succeeds(listExists) {
 		t.Fatal("typing accepted the card")
 	}

@@ -151,8 +151,6 @@ func rightToLeft(inner string) bool {
 
 func (r *renderer) rows(parent ast.Node, cell string) string {
 	var b strings.Builder
-	// The panel's text can fill a cell, but not rule it.
-	stripe, nextStripe := "<tr>", `<tr class="even">`
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *gfm.TableCell:
@@ -161,8 +159,7 @@ func (r *renderer) rows(parent ast.Node, cell string) string {
 		case *gfm.TableHeader:
 			b.WriteString("<tr>" + r.rows(n, "th") + "</tr>")
 		case *gfm.TableRow:
-			b.WriteString(stripe + r.rows(n, cell) + "</tr>")
-			stripe, nextStripe = nextStripe, stripe
+			b.WriteString("<tr>" + r.rows(n, cell) + "</tr>")
 		default:
 			b.WriteString(r.rows(n, cell))
 		}
