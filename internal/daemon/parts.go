@@ -83,10 +83,10 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 		Runner:  runner,
 		Keys:    p.providers.Keys,
 	})
-	p.commands = commands.Register(p.box, p.omarchy)
-	p.commands.Monitors = p.monitorNames
-	windows.Register(p.box, p.hypr, catalog)
-	capture.Register(p.box, p.hypr, screen.New(runner))
+	desk := windows.NewDesk(p.box, p.hypr, catalog)
+	p.commands = commands.Register(p.box, p.omarchy, desk)
+	windows.Register(p.box, desk)
+	capture.Register(p.box, p.hypr, catalog, screen.New(runner))
 	files.Register(p.box)
 	runshell.Register(p.box, p.commands.Judge)
 	facts.Register(p.box, p.memory)
@@ -119,14 +119,6 @@ func (p *parts) locked(ctx context.Context) bool {
 		return locked
 	}
 	return p.omarchy.Locked(ctx)
-}
-
-func (p *parts) monitorNames(ctx context.Context) (names []string, err error) {
-	monitors, err := p.hypr.Monitors(ctx)
-	for _, m := range monitors {
-		names = append(names, m.Name)
-	}
-	return names, err
 }
 
 // purge erases a forgotten fact from wherever else it may be.

@@ -72,6 +72,9 @@ type Action struct {
 	Opens *url.URL
 	// Remembers marks an action that stores text for later conversations.
 	Remembers bool
+	// Types marks an action that sends keys, whatever else it can do. Like every
+	// [Input], it waits while a card is open.
+	Types bool
 	// Forbidden, if set, is why the action never runs, whatever anyone answers.
 	Forbidden string
 

@@ -57,8 +57,10 @@ func (g *Gate) consent(ctx context.Context, c *Caller, a Action, timeout time.Du
 	}
 	defer func() { settle(consent) }()
 
-	g.asking.RLock()
-	defer g.asking.RUnlock()
+	if g.keyboard.Acquire(ctx, 1) != nil {
+		return Cancelled, ""
+	}
+	defer g.keyboard.Release(1)
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	card := newCard(c, a, time.Now().Add(timeout))

@@ -9,12 +9,16 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"otomo/internal/config"
 	"otomo/internal/gate/activity"
 	"otomo/internal/gate/paths"
 	"otomo/internal/store"
 	"otomo/internal/sys/proc"
 )
+
+const wholeKeyboard = 1 << 30
 
 // A Gate judges actions under the user's policy.
 type Gate struct {
@@ -24,9 +28,9 @@ type Gate struct {
 	guard  *paths.Guard
 	locked func(context.Context) bool
 
-	// asking is held for reading while any card is open, and for writing while
-	// input is sent, so that no keystroke of ours can land on a card.
-	asking sync.RWMutex
+	// Each open card holds one unit of keyboard, and input takes them all, so
+	// that no keystroke of ours can land on a card.
+	keyboard *semaphore.Weighted
 
 	mu      sync.Mutex
 	outside map[string]*refusals // by caller, since theirs outlast a turn
@@ -35,7 +39,10 @@ type Gate struct {
 
 // New returns a Gate. locked reports whether the screen is locked.
 func New(cfg *config.File, db *store.DB, log *activity.Log, guard *paths.Guard, locked func(context.Context) bool) *Gate {
-	return &Gate{config: cfg, db: db, log: log, guard: guard, locked: locked, outside: map[string]*refusals{}}
+	return &Gate{
+		config: cfg, db: db, log: log, guard: guard, locked: locked,
+		keyboard: semaphore.NewWeighted(wholeKeyboard), outside: map[string]*refusals{},
+	}
 }
 
 // An Ending is what the log keeps of an action that ran.
@@ -51,15 +58,30 @@ func (g *Gate) Run(ctx context.Context, c *Caller, a Action, do func(seen bool) 
 	a = g.raise(c, a)
 	consent, err := g.admit(ctx, c, a)
 	var end Ending
-	if err == nil {
-		if a.Effect == Input {
-			g.asking.Lock()
-			defer g.asking.Unlock()
+	if err == nil && (a.Effect == Input || a.Types) {
+		if err = g.takeKeyboard(ctx, a); err == nil {
+			defer g.keyboard.Release(wholeKeyboard)
 		}
+	}
+	if err == nil {
 		end, err = do(consent == Accepted)
 	}
 	g.record(start, c, a, consent, end, err)
 	return err
+}
+
+// takeKeyboard waits until no card is open, and keeps new ones from opening.
+func (g *Gate) takeKeyboard(ctx context.Context, a Action) error {
+	if err := g.keyboard.Acquire(ctx, wholeKeyboard); err != nil {
+		return err
+	}
+	if g.locked(ctx) {
+		g.keyboard.Release(wholeKeyboard)
+		refusal := refuse(a, "the screen is locked, and the keys would go to its password prompt")
+		refusal.Consent = Locked
+		return refusal
+	}
+	return nil
 }
 
 // Reject logs a call that failed before it became an action.

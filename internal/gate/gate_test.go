@@ -177,6 +177,31 @@ func TestInputWaitsWhileACardIsOpen(t *testing.T) {
 	<-typed
 }
 
+func TestTypingThatWaitsCanBeCancelled(t *testing.T) {
+	b := toolstest.New(t)
+	typing := with(gate.RunsAnything)
+	typing.Types = true
+	b.User.Answer, b.User.Meanwhile = api.Once, func() {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		err := b.Box.Gate.Run(ctx, &gate.Caller{Picked: true}, typing, func(bool) (gate.Ending, error) { return gate.Ending{}, nil })
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("typing while a card was open gave %v", err)
+		}
+	}
+	expect(t, b, reboot, "ran")
+}
+
+func TestAGrantTypesNothingIntoTheLockScreen(t *testing.T) {
+	b := toolstest.New(t)
+	b.User.Answer = api.ThisTurn
+	expect(t, b, with(gate.Input), "ran")
+	b.Locked.Store(true)
+	expect(t, b, with(gate.Input), "locked")
+	b.Locked.Store(false)
+	expect(t, b, with(gate.Input), "ran")
+}
+
 func TestARefusedCallerCannotNag(t *testing.T) {
 	b := toolstest.New(t)
 	b.User.Answer = api.Decline

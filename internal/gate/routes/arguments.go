@@ -39,6 +39,7 @@ func (v *Verdict) followCommands(registry *omarchy.Registry, args []string) {
 		_, rules, reviewed := lookUp(c, args)
 		inner, _ := firstFit(rules, reviewed)
 		v.Spellings = append(append(v.Spellings, spellings(c, args)...), inner.as...)
+		v.Types = v.Types || inner.types
 		if c.RequiresSudo {
 			v.raise(gate.Root, "it would run "+c.Route)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
 	"otomo/internal/sys/proc"
@@ -24,25 +25,36 @@ type Verdict struct {
 	Changes []Change
 	// Reminds marks a call that sets a reminder.
 	Reminds bool
+	// Launches is the role of the app whose window it opens, if any.
+	Launches apps.Role
 	// Outside marks output that may hold someone else's words.
 	Outside bool
 }
 
-// A Place is where a call would run. Both folders are absolute.
-type Place struct{ Dir, Home string }
+// A Place is where a call would run.
+type Place struct {
+	// Dir and Home are absolute.
+	Dir, Home string
+	// Typing is the scope of a grant to type into the focused window. It is nil
+	// unless that window is known to be one where text cannot run as a command.
+	Typing *gate.Scope
+}
 
 // Judge reviews a command with the arguments that its program would get.
 func Judge(registry *omarchy.Registry, at Place, c *omarchy.Command, args []string) Verdict {
 	name, rules, rest := lookUp(c, args)
 	r, f := firstFit(rules, rest)
+	if r.effect == gate.Input && at.Typing == nil {
+		r = rules[len(rules)-1]
+	}
 	route := append(strings.Fields(c.Route), args...)
 	v := Verdict{
 		Action: gate.Action{
-			Effect: r.effect, Reason: r.reason, Route: name, Args: rest, Group: c.Group, Opens: f.url,
+			Effect: r.effect, Reason: r.reason, Route: name, Args: rest, Group: c.Group, Opens: f.url, Types: r.types,
 			Summary: "Run " + proc.Quote(route...), Detail: proc.Quote(route...),
 			Spellings: append(spellings(c, args), r.as...),
 		},
-		Changes: r.changes, Reminds: r.reminder,
+		Changes: r.changes, Reminds: r.reminder, Launches: r.opens,
 	}
 	if name != c.Route {
 		call := name + " " + strings.Join(rest, " ")
@@ -63,7 +75,10 @@ func Judge(registry *omarchy.Registry, at Place, c *omarchy.Command, args []stri
 			v.Spellings = append(v.Spellings, sibling.amountsTo(rest)...)
 		}
 	}
-	if v.Effect.Tier() != "safe" {
+	switch {
+	case v.Effect == gate.Input:
+		v.Scope = at.Typing
+	case v.Effect.Tier() != "safe" && !v.Types: // the same keys do something else in another window
 		v.Scope = gate.Exactly(at.Dir, append([]string{c.Binary}, args...)...)
 	}
 	v.Outside = r.outside || r.effect.Tier() != "safe" && r.changes == nil
@@ -168,7 +183,7 @@ func (v *Verdict) raiseForRoot(c *omarchy.Command, rules []*rule) {
 }
 
 func (v *Verdict) raise(effect gate.Effect, reason string) {
-	order := []gate.Effect{gate.Read, gate.Reversible, gate.Consequential, gate.Unknown, gate.RunsAnything, gate.Sends, gate.Root}
+	order := []gate.Effect{gate.Read, gate.Reversible, gate.Consequential, gate.Input, gate.Unknown, gate.RunsAnything, gate.Sends, gate.Root}
 	if slices.Index(order, effect) > slices.Index(order, v.Effect) {
 		v.Effect, v.Reason = effect, reason
 	}

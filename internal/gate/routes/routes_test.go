@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/desktop/omarchy/omarchytest"
 	"otomo/internal/gate"
@@ -43,7 +44,7 @@ func TestEffects(t *testing.T) {
 			"launch-browser|--private|https://example.org/a?b", "launch-editor|/", "shell|media|pause", "shell|shell|toggle|omarchy.menu|{}",
 			"notification-send|-u|low|Done|It cost $5 & more|-t|500",
 		},
-		gate.Consequential: {"reboot", "toggle-idle|stay-awake", "toggle|../x|off", "reminder|clear", "launch-editor|/no/such/file", "shell|lock|lock"},
+		gate.Consequential: {"reboot", "font-set|Iosevka", "toggle-idle|stay-awake", "toggle|../x|off", "reminder|clear", "launch-editor|/no/such/file", "shell|lock|lock"},
 		gate.Unknown: {
 			"future", "version", "theme-list|--all", "theme-set|../x", "reminder|08", "reminder|5|${TOKEN}", "reminder|5|<img src=x>",
 			"audio-output-volume|+5;x", "shell|acme|run", "shell|media|status|x", "shell|otomo|assistant.status", "osd|-m|<b>x",
@@ -66,7 +67,7 @@ func TestEffects(t *testing.T) {
 			if v.Effect != want {
 				t.Errorf("%s is %s, want %s", call, v.Effect, want)
 			}
-			if asks := want.Tier() != "safe"; asks != (v.Scope != nil) || asks != (v.Reason != "") {
+			if asks := want.Tier() != "safe"; (asks && !v.Types) != (v.Scope != nil) || asks != (v.Reason != "") {
 				t.Errorf("%s has scope %v and reason %q", call, v.Scope, v.Reason)
 			}
 		}
@@ -99,7 +100,7 @@ func TestPlainTextAlwaysFits(t *testing.T) {
 
 func TestTablesAreWellFormed(t *testing.T) {
 	o := omarchy.New(testenv.NewBin(t).Runner())
-	mildestFirst := []gate.Effect{gate.Read, gate.Reversible, gate.Consequential, gate.RunsAnything, gate.Sends, gate.Root}
+	mildestFirst := []gate.Effect{gate.Read, gate.Reversible, gate.Consequential, gate.Input, gate.RunsAnything, gate.Sends, gate.Root}
 	for _, table := range []map[string][]*rule{routeRules(), ipcRules()} {
 		for name, rules := range table {
 			worst := 0
@@ -109,6 +110,9 @@ func TestTablesAreWellFormed(t *testing.T) {
 					t.Errorf("%s: %q is no effect, or follows a worse one", name, r.effect)
 				}
 				worst = rank
+				if _, known := apps.ParseRole(string(r.opens)); !known && r.opens != "" {
+					t.Errorf("%s: %q is no role", name, r.opens)
+				}
 				if safe == (r.reason != "") {
 					t.Errorf("%s: just the lines that ask need a reason", name)
 				}

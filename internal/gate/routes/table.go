@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"otomo/internal/desktop/apps"
 	"otomo/internal/gate"
 )
 
@@ -40,8 +41,9 @@ type rule struct {
 	effect gate.Effect
 	reason string
 
-	changes           []Change
-	outside, reminder bool
+	changes                  []Change
+	outside, reminder, types bool
+	opens                    apps.Role
 	// as lists what the call wraps or amounts to.
 	as []string
 }
@@ -72,9 +74,13 @@ func parseTable(table string) map[string][]*rule {
 }
 
 func (r *rule) addFact(fact string) {
-	switch spelling, isSpelling := strings.CutPrefix(fact, "as "); {
-	case isSpelling:
-		r.as = append(r.as, spelling)
+	switch word, rest, _ := strings.Cut(fact, " "); {
+	case word == "as":
+		r.as = append(r.as, rest)
+	case word == "opens":
+		r.opens = apps.Role(rest)
+	case fact == "types":
+		r.types = true
 	case fact == "outside":
 		r.outside = true
 	case fact == "reminder":

@@ -24,8 +24,8 @@ type camera struct {
 }
 
 // Register adds the tools to a box.
-func Register(box *tools.Box, compositor *hypr.Client, display *screen.Screen) {
-	c := &camera{box: box, hypr: compositor, screen: display, apps: apps.New(box.Runner)}
+func Register(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog, display *screen.Screen) {
+	c := &camera{box: box, hypr: compositor, screen: display, apps: catalog}
 	tools.Add(box, tools.Tool{
 		Name: "omarchy_screenshot",
 		Description: "See the focused monitor, a visible window or a region as an image. Password managers are blacked out. " +

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/desktop/hypr/hyprtest"
 	"otomo/internal/desktop/screen"
@@ -29,7 +30,7 @@ func newBench(t *testing.T) *toolstest.Bench {
 	b.Script("grim", `echo "$4" >"$HOME/asked"; size=${4#* }
 w=$((${size%x*} * ${SCALE:-100} / 100)) h=$((${size#*x} * ${SCALE:-100} / 100))
 printf 'P6\n%d %d\n255\n' $w $h; head -c $((w * h * 3)) /dev/zero | tr '\0' x`)
-	capture.Register(b.Box, hypr.New(b.Box.Runner.Getenv), screen.New(b.Box.Runner))
+	capture.Register(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner), screen.New(b.Box.Runner))
 	return b
 }
 

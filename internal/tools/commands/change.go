@@ -18,6 +18,8 @@ import (
 const (
 	undoSettings = "omarchy.settings"
 	undoReminder = "omarchy.reminder"
+	// Going back to a font restarts the shell, as leaving it did.
+	undoFont = tools.UndoAsks + "omarchy.font"
 )
 
 // A reading is a setting's value at one time.
@@ -67,11 +69,15 @@ func (cs *Commands) change(ctx context.Context, k *call, e *execution) (*undo.St
 	if earlier == nil {
 		return nil, runErr
 	}
-	summary := fmt.Sprintf("Set %s back to %s", inWords(earlier[0].Setting), cs.box.Guard.Short(earlier[0].Value))
-	if earlier[0].Value == "" {
-		summary = "Unset " + inWords(earlier[0].Setting)
+	first := earlier[0]
+	step := &undo.Step{Kind: undoSettings, Summary: fmt.Sprintf("Set %s back to %s", inWords(first.Setting), cs.box.Guard.Short(first.Value)), Data: earlier}
+	if first.Value == "" {
+		step.Summary = "Unset " + inWords(first.Setting)
 	}
-	return &undo.Step{Kind: undoSettings, Summary: summary, Data: earlier}, runErr
+	if first.Setting == "font" {
+		step.Kind = undoFont
+	}
+	return step, runErr
 }
 
 // reached reports whether a setting has become what the review says it should.

@@ -13,24 +13,22 @@ import (
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate/undo"
 	"otomo/internal/tools"
+	"otomo/internal/tools/windows"
 )
 
 // Commands is the family of Omarchy tools.
 type Commands struct {
-	// Monitors returns the names of the monitors. Set it before the first call;
-	// without it, a call that names a monitor is refused.
-	Monitors func(context.Context) ([]string, error)
-
 	box     *tools.Box
 	omarchy *omarchy.Omarchy
+	desk    *windows.Desk
 
 	// changing keeps one call's readings from taking in another's change.
 	changing sync.Mutex
 }
 
 // Register adds the tools to box.
-func Register(box *tools.Box, o *omarchy.Omarchy) *Commands {
-	cs := &Commands{box: box, omarchy: o}
+func Register(box *tools.Box, o *omarchy.Omarchy, desk *windows.Desk) *Commands {
+	cs := &Commands{box: box, omarchy: o, desk: desk}
 	core := func(name string, hints tools.Hint, description string) tools.Tool {
 		return tools.Tool{Name: "omarchy_" + name, Description: description, Family: tools.Core, Hints: hints}
 	}
@@ -66,6 +64,7 @@ func Register(box *tools.Box, o *omarchy.Omarchy) *Commands {
 		"Switch a desktop feature, or read it. bar on shows the bar; idle on keeps the screen awake."), cs.planToggle)
 
 	undo.Handle(box.Journal, undoSettings, cs.restore)
+	undo.Handle(box.Journal, undoFont, cs.restore)
 	undo.Handle(box.Journal, undoReminder, func(ctx context.Context, _ undo.Request, timer string) error {
 		return o.CancelReminder(ctx, timer)
 	})

@@ -1,7 +1,6 @@
 package commands_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,25 +10,32 @@ import (
 	"testing"
 
 	"otomo/internal/api"
+	"otomo/internal/desktop/apps"
+	"otomo/internal/desktop/hypr"
+	"otomo/internal/desktop/hypr/hyprtest"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/desktop/omarchy/omarchytest"
 	"otomo/internal/testenv"
 	"otomo/internal/tools"
 	"otomo/internal/tools/commands"
 	"otomo/internal/tools/toolstest"
+	"otomo/internal/tools/windows"
 )
 
 type desk struct {
 	*toolstest.Bench
 	fake     *omarchytest.Fake
+	hypr     *hyprtest.Server
 	commands *commands.Commands
 }
 
 func newDesk(t *testing.T) *desk {
 	t.Parallel()
 	b := toolstest.New(t)
-	d := &desk{b, omarchytest.Install(b.Bin), commands.Register(b.Box, omarchy.New(b.Box.Runner))}
-	d.commands.Monitors = func(context.Context) ([]string, error) { return []string{"eDP-1", "DP-2"}, nil }
+	placing := windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner))
+	windows.Register(b.Box, placing)
+	d := &desk{b, omarchytest.Install(b.Bin), hyprtest.Start(b.Bin), commands.Register(b.Box, omarchy.New(b.Box.Runner), placing)}
+	d.hypr.Edit(func(s *hyprtest.State) { s.Monitors = append(s.Monitors, hypr.Monitor{ID: 1, Name: "DP-2", Scale: 1}) })
 	return d
 }
 
@@ -84,7 +90,7 @@ func TestChangesRunUnaskedAndAreUndone(t *testing.T) {
 		`omarchy shell -q notifications setDnd on`:                `"do_not_disturb":"on"`,
 		`toggle {"feature":"screensaver"}`:                        `"screensaver":"off"`,
 		`toggle {"feature":"touchpad","state":"off"}`:             `"touchpad":"off"`,
-		`omarchy font set iosevka`:                                `"font":"Iosevka"`,
+		`audio {"level":"up"}`:                                    `"volume":"55%"`,
 		`omarchy reminder 05 call Bob's mum <3`:                   `"reminder_at":"12:30"`,
 	} {
 		before := d.state()
@@ -103,6 +109,8 @@ func TestReplies(t *testing.T) {
 	d.Write("notes.md", "")
 	for call, want := range map[string]string{
 		`theme {"action":"list"}`:                             `"light":["Catppuccin Latte","White"]`,
+		`audio {"action":"volume"}`:                           `"volume":"50%"`,
+		`launch {"what":"browser","target":"localhost:3000"}`: `"target":"http://localhost:3000"`,
 		`audio {"action":"status"}`:                           `"volume":"50%"`,
 		`audio {"action":"mute","level":"off"}`:               `"mute":"off"`,
 		`toggle {"feature":"bar","state":"on"}`:               `"bar":"on"`,
@@ -167,6 +175,7 @@ func TestAChangeThatDidNotHappenIsAFailure(t *testing.T) {
 
 func TestAFailureHalfwayCanBeUndone(t *testing.T) {
 	d := newDesk(t)
+	d.User.Answer = api.Once
 	d.fake.Script("omarchy-font-set", `put font "$1"; exit 3`)
 	if r := d.do("omarchy font set Iosevka"); r.Problem == "" || !r.Undoable {
 		t.Fatalf("got %s", r.JSON)
@@ -216,7 +225,7 @@ func TestServerLimitsHold(t *testing.T) {
 
 func TestEveryToolSaysThatOmarchyIsMissing(t *testing.T) {
 	b := toolstest.New(t)
-	commands.Register(b.Box, omarchy.New(b.Box.Runner))
+	commands.Register(b.Box, omarchy.New(b.Box.Runner), windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner)))
 	args := map[string]string{
 		"run": `{"route":"omarchy version"}`, "launch": `{"what":"files"}`, "toggle": `{"feature":"bar","state":"status"}`,
 		"notify": `{"headline":"x"}`, "osd": `{"message":"x"}`, "shell_call": `{"target":"a","method":"b"}`,

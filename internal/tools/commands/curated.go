@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,10 +65,11 @@ func (cs *Commands) planAudio(ctx context.Context, c *gate.Caller, p audioParams
 		return cs.planSwitch(ctx, c, "mic_mute", level, "audio input mute")
 	case "switch_output":
 		return cs.planRoute(ctx, c, "Switch to the next audio output", "audio output switch")
-	case "status":
+	}
+	// Asked how loud it is, a model sends "volume" and no level.
+	if p.Action == "status" || level == "" {
 		return cs.planReading("volume", "mute", "mic_mute", "output"), nil
 	}
-	level = cmp.Or(level, "raise")
 	return cs.planRoute(ctx, c, "Change the volume: "+level, "audio output volume", level)
 }
 
@@ -191,7 +191,7 @@ func (cs *Commands) planLaunch(ctx context.Context, c *gate.Caller, p launchPara
 	route := "launch " + p.What
 	switch {
 	case p.What == "files" && p.Target != "":
-		return nil, errors.New("the file manager opens at home, and takes no target")
+		return nil, errors.New("this opens the file manager at home; for a folder, use launch_app with app files and the folder in args")
 	case p.What == "files":
 		return cs.planRoute(ctx, c, "Open the file manager", "launch nautilus")
 	case p.Target == "" && p.What == "webapp":

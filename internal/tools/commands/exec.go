@@ -3,6 +3,7 @@ package commands
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type execution struct {
 	Target    string `json:"target,omitempty"`
 	// State holds settings as they are now.
 	State map[string]string `json:"state,omitempty"`
+	// Window is the one that a launch has opened or brought forward.
+	Window any `json:"window,omitempty"`
 	// Light names the light themes, beside a list of all.
 	Light []string `json:"light,omitempty"`
 	// Error says why a command that ended well has failed all the same.
@@ -46,6 +49,11 @@ func (e *execution) failed() bool {
 }
 
 func (cs *Commands) run(ctx context.Context, k *call) (*tools.Result, error) {
+	if k.recipient != nil {
+		if err := k.recipient.Focus(ctx); err != nil {
+			return nil, fmt.Errorf("nothing was typed into %s: %w", k.recipient.Name, err)
+		}
+	}
 	var e execution
 	var err error
 	result := &tools.Result{Data: &e}
@@ -54,6 +62,14 @@ func (cs *Commands) run(ctx context.Context, k *call) (*tools.Result, error) {
 		result.Undo, err = cs.change(ctx, k, &e)
 	case k.verdict.Reminds:
 		result.Undo, err = cs.remind(ctx, k, &e)
+	case k.verdict.Launches != "" && k.detaches():
+		opened := cs.desk.Watch(ctx, k.verdict.Launches, func() int {
+			if err = cs.detach(ctx, k, &e); e.failed() {
+				return 0
+			}
+			return e.PID
+		})
+		e.Window, result.Undo = opened.Window, opened.Undo
 	case k.detaches():
 		err = cs.detach(ctx, k, &e)
 	default:
@@ -71,6 +87,10 @@ func (cs *Commands) run(ctx context.Context, k *call) (*tools.Result, error) {
 // detaches reports whether a command is left running: by default, one that
 // opens a window or waits for the user.
 func (k *call) detaches() bool {
+	// Cards are held back only while a call runs, so its keys must not come later.
+	if k.verdict.Types && k.command.Group != "launch" {
+		return false
+	}
 	if k.detach != nil {
 		return *k.detach
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"otomo/internal/gate"
 	"otomo/internal/gate/routes"
 	"otomo/internal/sys/text"
-	"otomo/internal/sys/web"
 	"otomo/internal/tools"
 )
 
@@ -89,10 +89,7 @@ func (cs *Commands) resolveFont(ctx context.Context, k *call) error {
 }
 
 func (cs *Commands) monitor(ctx context.Context, name string) (string, error) {
-	if cs.Monitors == nil {
-		return "", tools.Unavailable("monitor", errors.New("this needs Hyprland"))
-	}
-	names, err := cs.Monitors(ctx)
+	names, err := cs.desk.Monitors(ctx)
 	if err != nil {
 		return "", tools.Unavailable("monitor", err)
 	}
@@ -146,14 +143,9 @@ func resolveURL(k *call) error {
 	if i < 0 {
 		return nil
 	}
-	raw := strings.TrimSpace(k.args[i])
-	// People leave out the scheme of "example.org/page".
-	if host, _, _ := strings.Cut(raw, "/"); strings.Contains(strings.Trim(host, "."), ".") && !strings.Contains(host, ":") {
-		raw = "https://" + raw
-	}
-	u, err := web.ParseURL(strings.ReplaceAll(raw, "${", "$%7B"))
+	u, err := tools.Site(k.args[i])
 	if err != nil {
-		return &tools.Error{Message: err.Error(), Fields: map[string]any{"unresolved": "url", "reason": "not_found"}}
+		return err
 	}
 	k.args[i], k.target = u.String(), u.String()
 	if len(k.args) == 1 {
@@ -165,7 +157,9 @@ func resolveURL(k *call) error {
 // resolveVolume turns a level into the step that reaches it, as Omarchy takes only steps.
 func (cs *Commands) resolveVolume(ctx context.Context, k *call) error {
 	given := strings.TrimSuffix(strings.TrimSpace(k.args[0]), "%")
+	given = cmp.Or(map[string]string{"up": "raise", "down": "lower"}[given], given)
 	if slices.Contains([]string{"raise", "lower", "mute-toggle"}, given) {
+		k.args[0] = given
 		return nil
 	}
 	n, err := strconv.Atoi(given)

@@ -14,6 +14,7 @@ import (
 	"otomo/internal/gate/routes"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
+	"otomo/internal/tools/windows"
 )
 
 // Limits on one call.
@@ -31,6 +32,8 @@ type call struct {
 	// target is what the arguments were understood to name.
 	target  string
 	verdict routes.Verdict
+	// recipient is the window that the call types into, if that is known.
+	recipient *windows.Recipient
 	options
 }
 
@@ -119,6 +122,12 @@ func (cs *Commands) planCall(ctx context.Context, c *gate.Caller, registry *omar
 	if k.verdict = routes.Judge(registry, at, k.command, k.args); k.verdict.Forbidden == "" {
 		if err := cs.resolveNames(ctx, k); err != nil {
 			return nil, err
+		}
+		if k.verdict.Types {
+			// With no window known, the call is judged as if it typed into a terminal.
+			if k.recipient, _ = cs.desk.Recipient(ctx); k.recipient != nil {
+				at.Typing, k.target = k.recipient.Scope, k.recipient.Name
+			}
 		}
 		asWritten := k.verdict.Spellings
 		k.verdict = routes.Judge(registry, at, k.command, k.args)

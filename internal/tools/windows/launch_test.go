@@ -106,3 +106,29 @@ func TestApprovedArgumentsArriveAndFailuresAreReported(t *testing.T) {
 		t.Errorf("found %v", got)
 	}
 }
+
+func TestAnAppOpensItsOwnKindOfDocumentUnasked(t *testing.T) {
+	for _, tc := range [][2]string{
+		{`{"app":"browser","args":["example.org"]}`, `"class":"firefox"`},
+		{`{"app":"files","args":["~/Downloads"]}`, `"class":"thunar"`},
+		{`{"app":"editor","args":["Downloads/a.txt"]}`, `"class":"zed"`},
+		{`{"app":"browser","args":["https://example.org/?q=secret"]}`, `"consent":"unreachable"`},
+		{`{"app":"browser","args":["--load-extension=a.b"]}`, `"effect":"runs_anything"`},
+		{`{"app":"browser","args":["~/Downloads/a.txt"]}`, `"effect":"runs_anything"`},
+		{`{"app":"files","args":["Downloads/a.txt"]}`, `"effect":"runs_anything"`},
+		{`{"app":"editor","args":[".env"]}`, `"consent":"unreachable"`},
+		{`{"app":"editor","args":[".config/otomo/config.toml"]}`, `Otomo's own`},
+		{`{"app":"otomo","args":["stop"]}`, `Otomo's own`},
+	} {
+		t.Run(tc[0], func(t *testing.T) {
+			d := newDesktop(t)
+			d.Install("firefox", "Firefox", "Categories=WebBrowser;")
+			d.Install("thunar", "Thunar", "Categories=FileManager;")
+			d.Install("zed", "Zed", "Categories=TextEditor;")
+			d.Script("otomo", "")
+			d.Write("Downloads/a.txt", "")
+			d.Write(".env", "")
+			wantIn(t, d.Call("launch_app", tc[0]), tc[1])
+		})
+	}
+}

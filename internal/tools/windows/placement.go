@@ -55,7 +55,7 @@ func (p placement) miss(w hypr.Window) string {
 }
 
 // arrange gives a window a placement, and reads it back.
-func (d *desk) arrange(ctx context.Context, w hypr.Window, want placement) error {
+func (d *Desk) arrange(ctx context.Context, w hypr.Window, want placement) error {
 	var commands []hypr.Command
 	add := func(needed bool, command func() hypr.Command) {
 		if needed {
@@ -104,7 +104,7 @@ type restoration struct {
 	Refocus bool `json:",omitempty"`
 }
 
-func (d *desk) rearrange(ctx context.Context, r ref, name string, want placement) (*tools.Result, error) {
+func (d *Desk) rearrange(ctx context.Context, r ref, name string, want placement) (*tools.Result, error) {
 	was, err := d.look(ctx)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func (d *desk) rearrange(ctx context.Context, r ref, name string, want placement
 	return result, failure
 }
 
-func (d *desk) revertPlacement(ctx context.Context, _ undo.Request, back restoration) error {
+func (d *Desk) revertPlacement(ctx context.Context, _ undo.Request, back restoration) error {
 	w, err := d.current(ctx, back.Window)
 	if err == nil {
 		err = d.arrange(ctx, w, back.placement)

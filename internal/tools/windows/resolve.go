@@ -27,7 +27,7 @@ type snapshot struct {
 	active  *hypr.Window
 }
 
-func (d *desk) look(ctx context.Context) (*snapshot, error) {
+func (d *Desk) look(ctx context.Context) (*snapshot, error) {
 	var s snapshot
 	var err error
 	if s.monitors, err = d.hypr.Monitors(ctx); err != nil {
@@ -71,7 +71,7 @@ func (r ref) is(w hypr.Window) bool { return refOf(w) == r }
 
 var errGone = errors.New("the window has closed")
 
-func (d *desk) current(ctx context.Context, r ref) (hypr.Window, error) {
+func (d *Desk) current(ctx context.Context, r ref) (hypr.Window, error) {
 	windows, err := d.hypr.Windows(ctx)
 	if i := slices.IndexFunc(windows, r.is); i >= 0 {
 		return windows[i], nil
@@ -93,15 +93,15 @@ func classOf(w hypr.Window) string {
 func nameOf(s hypr.Space) string { return text.Line(s.Name, 64) }
 
 // label is what a person calls a window.
-func (d *desk) label(w hypr.Window) string {
+func (d *Desk) label(w hypr.Window) string {
 	if app := d.apps.Now().Owner(w.Class); app != nil {
 		return app.Name
 	}
 	return cmp.Or(classOf(w), "the window")
 }
 
-// Find returns the one window that an address, an app's name or a role stands
-// for, or for "" the active one.
+// Find returns the one window that an address, a pid, an app's name or a role
+// stands for, or for "" the active one.
 func Find(ctx context.Context, compositor *hypr.Client, catalog *apps.Catalog, name string) (hypr.Window, error) {
 	if name = strings.TrimSpace(name); name == "" || strings.EqualFold(name, "active") {
 		active, err := compositor.ActiveWindow(ctx)
@@ -149,14 +149,9 @@ func matching(index *apps.Index, windows []hypr.Window, name string) []hypr.Wind
 	role, isRole := apps.ParseRole(name)
 	owned := func(w hypr.Window) bool { return app != nil && (app.Owns(w.Class) || app.Owns(w.InitialClass)) }
 	ways := []func(hypr.Window) bool{
-		func(w hypr.Window) bool { return w.Address == name },
+		func(w hypr.Window) bool { return w.Address == name || strconv.Itoa(w.PID) == name },
 		func(w hypr.Window) bool { return owned(w) || strings.EqualFold(classOf(w), name) },
-		func(w hypr.Window) bool {
-			owner := index.Owner(w.Class)
-			// Omarchy tags terminals and browsers, as "terminal*" and "chromium-based-browser*".
-			return isRole && (owner != nil && owner.Fills(role) ||
-				slices.ContainsFunc(w.Tags, func(tag string) bool { return strings.HasSuffix(strings.TrimSuffix(tag, "*"), string(role)) }))
-		},
+		func(w hypr.Window) bool { return isRole && fills(index, w, role) },
 		func(w hypr.Window) bool {
 			// A web app's class begins with its browser's name.
 			class := w.Class
@@ -179,6 +174,20 @@ func matching(index *apps.Index, windows []hypr.Window, name string) []hypr.Wind
 	return nil
 }
 
+func fills(index *apps.Index, w hypr.Window, role apps.Role) bool {
+	owner := index.Owner(w.Class)
+	return owner != nil && owner.Fills(role) || isTagged(w, role)
+}
+
+// Monitors returns the names of the monitors.
+func (d *Desk) Monitors(ctx context.Context) (names []string, err error) {
+	monitors, err := d.hypr.Monitors(ctx)
+	for _, m := range monitors {
+		names = append(names, m.Name)
+	}
+	return names, err
+}
+
 // monitor resolves a monitor's name. "" is the focused one.
 func (s *snapshot) monitor(name string) (hypr.Monitor, error) {
 	if name == "" {
@@ -198,7 +207,7 @@ func (s *snapshot) monitor(name string) (hypr.Monitor, error) {
 
 // space resolves a workspace's number on a monitor, or its name. Only a number,
 // or Omarchy's scratchpad, may be one that does not exist yet.
-func (d *desk) space(ctx context.Context, s *snapshot, name string, on hypr.Monitor) (hypr.Space, error) {
+func (d *Desk) space(ctx context.Context, s *snapshot, name string, on hypr.Monitor) (hypr.Space, error) {
 	name = strings.TrimSpace(name)
 	if number, err := strconv.Atoi(name); err == nil {
 		if number < 1 || number > maxWorkspace || name[0] == '+' {

@@ -26,7 +26,7 @@ type waitParams struct {
 // It looks at state and not at events, so it also sees what happened before the call.
 type condition func(now *snapshot, reply map[string]any) bool
 
-func (d *desk) planWait(ctx context.Context, _ *gate.Caller, p waitParams) (*tools.Step, error) {
+func (d *Desk) planWait(ctx context.Context, _ *gate.Caller, p waitParams) (*tools.Step, error) {
 	if p.TimeoutMS < 0 || p.TimeoutMS > int(maxWait.Milliseconds()) {
 		return nil, fmt.Errorf("timeout_ms must be from 0 to %d", maxWait.Milliseconds())
 	}
@@ -54,7 +54,7 @@ func (d *desk) planWait(ctx context.Context, _ *gate.Caller, p waitParams) (*too
 	return &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: summary, Args: []string{p.Event}}, Run: run}, nil
 }
 
-func (d *desk) workspaceCondition(ctx context.Context, start *snapshot, p waitParams) (condition, error) {
+func (d *Desk) workspaceCondition(ctx context.Context, start *snapshot, p waitParams) (condition, error) {
 	first := start.focusedMonitor()
 	arrived := func(m hypr.Monitor) bool { return !m.Active.Is(first.Active) || !m.Special.Is(first.Special) }
 	if p.Workspace != "" {
@@ -70,7 +70,7 @@ func (d *desk) workspaceCondition(ctx context.Context, start *snapshot, p waitPa
 	}, nil
 }
 
-func (d *desk) windowCondition(ctx context.Context, start *snapshot, p waitParams) (condition, error) {
+func (d *Desk) windowCondition(ctx context.Context, start *snapshot, p waitParams) (condition, error) {
 	index, name := d.apps.Now(), p.Window
 	if name == "" && p.Title == "" && p.Event != "open" || strings.EqualFold(name, "active") {
 		active, err := Find(ctx, d.hypr, d.apps, "")

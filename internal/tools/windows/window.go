@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strconv"
 	"time"
 
 	"otomo/internal/desktop/hypr"
@@ -33,7 +34,14 @@ type windowParams struct {
 	Height    int    `json:"height,omitempty"`
 }
 
-func (d *desk) planWindow(ctx context.Context, _ *gate.Caller, p windowParams) (*tools.Step, error) {
+func (d *Desk) planWindow(ctx context.Context, c *gate.Caller, p windowParams) (*tools.Step, error) {
+	switch {
+	case p.Window == "" && p.PID != 0:
+		p.Window = strconv.Itoa(p.PID)
+	case p.Window == "" && p.Action == "focus" && p.Workspace+p.Monitor != "":
+		// Models that have not loaded the workspace tool switch with this one.
+		return d.planWorkspace(ctx, c, workspaceParams{Action: p.Action, Workspace: p.Workspace, Monitor: p.Monitor})
+	}
 	w, err := Find(ctx, d.hypr, d.apps, p.Window)
 	if err != nil {
 		return nil, err
@@ -76,7 +84,7 @@ func (d *desk) planWindow(ctx context.Context, _ *gate.Caller, p windowParams) (
 
 // destination resolves the parameters of move, resize and float, which may be
 // combined, and puts them in words.
-func (d *desk) destination(ctx context.Context, w hypr.Window, p windowParams) (want placement, words string, err error) {
+func (d *Desk) destination(ctx context.Context, w hypr.Window, p windowParams) (want placement, words string, err error) {
 	sent, placed, sized := p.Workspace != "" || p.Monitor != "", p.X != nil || p.Y != nil, p.Width != 0 || p.Height != 0
 	switch {
 	case p.Action == "move" && !sent && !placed:
@@ -131,7 +139,7 @@ func (d *desk) destination(ctx context.Context, w hypr.Window, p windowParams) (
 	return want, words, nil
 }
 
-func (d *desk) focus(ctx context.Context, r ref) (*tools.Result, error) {
+func (d *Desk) focus(ctx context.Context, r ref) (*tools.Result, error) {
 	if _, err := d.current(ctx, r); err != nil {
 		return nil, err
 	}
@@ -144,7 +152,7 @@ func (d *desk) focus(ctx context.Context, r ref) (*tools.Result, error) {
 		})
 }
 
-func (d *desk) close(ctx context.Context, r ref) error {
+func (d *Desk) close(ctx context.Context, r ref) error {
 	before, err := d.hypr.Windows(ctx)
 	if !slices.ContainsFunc(before, r.is) {
 		return cmp.Or(err, errGone)

@@ -24,15 +24,20 @@ const (
 
 const maxWindows = 200
 
-type desk struct {
+// A Desk acts on windows, for its own tools and for other families.
+type Desk struct {
 	box  *tools.Box
 	hypr *hypr.Client
 	apps *apps.Catalog
 }
 
+// NewDesk returns the Desk of a compositor.
+func NewDesk(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog) *Desk {
+	return &Desk{box: box, hypr: compositor, apps: catalog}
+}
+
 // Register adds the tools to a box.
-func Register(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog) {
-	d := &desk{box: box, hypr: compositor, apps: catalog}
+func Register(box *tools.Box, d *Desk) {
 	tools.Add(box, tools.Tool{
 		Name:        "omarchy_desktop_state",
 		Description: "List monitors, workspaces and windows.",
@@ -100,11 +105,11 @@ func titleOf(w hypr.Window) string {
 	return text.Line(w.Title, 240)
 }
 
-func (d *desk) planState(context.Context, *gate.Caller, struct{}) (*tools.Step, error) {
+func (d *Desk) planState(context.Context, *gate.Caller, struct{}) (*tools.Step, error) {
 	return &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: "List the windows"}, Run: d.state}, nil
 }
 
-func (d *desk) state(ctx context.Context) (*tools.Result, error) {
+func (d *Desk) state(ctx context.Context) (*tools.Result, error) {
 	now, err := d.look(ctx)
 	if err != nil {
 		return nil, err

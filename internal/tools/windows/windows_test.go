@@ -25,7 +25,7 @@ func newDesktop(t *testing.T) desktop {
 	t.Helper()
 	b := toolstest.New(t)
 	d := desktop{b, hyprtest.Start(b.Bin)}
-	windows.Register(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner))
+	windows.Register(b.Box, windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner)))
 	return d
 }
 
@@ -242,7 +242,7 @@ func TestWaitFor(t *testing.T) {
 func TestWithoutHyprlandEachToolSaysSo(t *testing.T) {
 	b := toolstest.New(t)
 	b.Script("tool", "")
-	windows.Register(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner))
+	windows.Register(b.Box, windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner)))
 	for tool, args := range map[string]string{
 		"omarchy_desktop_state": `{}`, "window": `{"action":"focus"}`, "workspace": `{"workspace":1}`,
 		"wait_for": `{"event":"open"}`, "launch_app": `{"app":"tool"}`,
@@ -263,4 +263,10 @@ func TestCoreToolsKeepTheirByteBudget(t *testing.T) {
 	if t.Log(size); size > 1400 {
 		t.Errorf("they take %d bytes", size)
 	}
+}
+
+func TestFocusTakesAWorkspaceOrAPIDAlone(t *testing.T) {
+	d := newDesktop(t)
+	wantIn(t, d.OK("window", `{"action":"focus","workspace":3}`), `"workspace":"3"`)
+	wantIn(t, d.OK("window", map[string]any{"action": "focus", "pid": d.Window(hyprtest.Files).PID}), hyprtest.Files)
 }

@@ -19,7 +19,7 @@ type workspaceParams struct {
 	Monitor   string `json:"monitor,omitempty"`
 }
 
-func (d *desk) planWorkspace(ctx context.Context, _ *gate.Caller, p workspaceParams) (*tools.Step, error) {
+func (d *Desk) planWorkspace(ctx context.Context, _ *gate.Caller, p workspaceParams) (*tools.Step, error) {
 	moving := p.Action == "move"
 	switch {
 	case moving && p.Monitor == "":
@@ -120,7 +120,7 @@ func (v view) undo() *undo.Step {
 
 // change carries out commands, unless the desktop is as done wants it, and waits
 // until it is. If anything may have changed, it returns both snapshots even beside an error.
-func (d *desk) change(ctx context.Context, commands func(*snapshot) []hypr.Command, done func(*snapshot) bool) (before, after *snapshot, err error) {
+func (d *Desk) change(ctx context.Context, commands func(*snapshot) []hypr.Command, done func(*snapshot) bool) (before, after *snapshot, err error) {
 	if before, err = d.look(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -148,7 +148,7 @@ func (d *desk) change(ctx context.Context, commands func(*snapshot) []hypr.Comma
 
 // changeView is change for a step that only moves the focus. outcome returns the
 // reply, and whether it is true yet.
-func (d *desk) changeView(ctx context.Context, commands func(*snapshot) []hypr.Command, outcome func(*snapshot) (any, bool)) (*tools.Result, error) {
+func (d *Desk) changeView(ctx context.Context, commands func(*snapshot) []hypr.Command, outcome func(*snapshot) (any, bool)) (*tools.Result, error) {
 	result := &tools.Result{}
 	before, after, err := d.change(ctx, commands, func(now *snapshot) (done bool) {
 		result.Data, done = outcome(now)
@@ -162,7 +162,7 @@ func (d *desk) changeView(ctx context.Context, commands func(*snapshot) []hypr.C
 	return result, err
 }
 
-func (d *desk) revertView(ctx context.Context, _ undo.Request, v view) error {
+func (d *Desk) revertView(ctx context.Context, _ undo.Request, v view) error {
 	for _, was := range v.Shown {
 		if err := d.showAgain(ctx, was); err != nil {
 			return err
@@ -184,7 +184,7 @@ func (d *desk) revertView(ctx context.Context, _ undo.Request, v view) error {
 
 // showAgain restores one monitor, unless it is gone. The scratchpad comes
 // second, because a switch of workspace may close it.
-func (d *desk) showAgain(ctx context.Context, was shown) error {
+func (d *Desk) showAgain(ctx context.Context, was shown) error {
 	_, _, err := d.change(ctx, func(now *snapshot) []hypr.Command {
 		return now.show(was.Active, was.Monitor)
 	}, func(now *snapshot) bool {
@@ -211,7 +211,7 @@ type homecoming struct {
 	View      view
 }
 
-func (d *desk) moveWorkspace(ctx context.Context, space hypr.Space, monitor string) (*tools.Result, error) {
+func (d *Desk) moveWorkspace(ctx context.Context, space hypr.Space, monitor string) (*tools.Result, error) {
 	before, after, err := d.change(ctx,
 		func(*snapshot) []hypr.Command { return []hypr.Command{hypr.MoveWorkspace(space, monitor)} },
 		func(now *snapshot) bool { return now.monitorOf(space) == monitor })
@@ -224,7 +224,7 @@ func (d *desk) moveWorkspace(ctx context.Context, space hypr.Space, monitor stri
 	return result, err
 }
 
-func (d *desk) revertWorkspace(ctx context.Context, request undo.Request, back homecoming) error {
+func (d *Desk) revertWorkspace(ctx context.Context, request undo.Request, back homecoming) error {
 	now, err := d.look(ctx)
 	if err != nil {
 		return err
