@@ -12,6 +12,7 @@ import (
 
 	"otomo"
 	"otomo/internal/api"
+	"otomo/internal/sys/rescue"
 )
 
 const (
@@ -46,8 +47,9 @@ func (d dispatcher) Assign(_ context.Context, method string) jrpc2.Handler {
 	if handler == nil {
 		return nil
 	}
-	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
+	return func(ctx context.Context, request *jrpc2.Request) (_ any, err error) {
 		defer d.done()
+		defer rescue.Into(&err)
 		open := method == string(api.Hello) || method == string(api.GetStatus) || method == string(api.Stop)
 		if !open && d.client.greeting.Load() == nil {
 			return nil, errors.New("a connection opens with hello")

@@ -13,6 +13,7 @@ import (
 	"otomo/internal/gate/paths"
 	"otomo/internal/gate/undo"
 	"otomo/internal/sys/proc"
+	"otomo/internal/sys/rescue"
 	"otomo/internal/sys/text"
 )
 
@@ -85,8 +86,8 @@ func (b *Box) Call(ctx context.Context, c *gate.Caller, name string, args json.R
 func (b *Box) Run(ctx context.Context, c *gate.Caller, step *Step) *Reply {
 	var result *Result
 	var reveal bool
-	err := b.Gate.Run(ctx, c, step.Action, func(seen bool) (gate.Ending, error) {
-		var err error
+	err := b.Gate.Run(ctx, c, step.Action, func(seen bool) (_ gate.Ending, err error) {
+		defer rescue.Into(&err)
 		if result, err = step.Run(ctx); result == nil {
 			return gate.Ending{}, err
 		}
@@ -108,7 +109,8 @@ func (b *Box) readsSecret(step *Step) bool {
 	return slices.ContainsFunc(step.Reads, func(path string) bool { return view.Classify(path) == paths.Secret })
 }
 
-func (b *Box) plan(ctx context.Context, c *gate.Caller, name string, args json.RawMessage) (*Step, error) {
+func (b *Box) plan(ctx context.Context, c *gate.Caller, name string, args json.RawMessage) (_ *Step, err error) {
+	defer rescue.Into(&err)
 	cfg, err := b.Config.Policy()
 	if err != nil {
 		return nil, &gate.Refusal{Message: err.Error(), Tier: gate.Root.Tier()}

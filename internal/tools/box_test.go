@@ -177,3 +177,19 @@ func TestAnAgentUndoesOnlyItsOwnCallsAndAsksForData(t *testing.T) {
 		t.Errorf("undone: %q", *undone)
 	}
 }
+
+func TestAPanicFailsOnlyItsOwnCall(t *testing.T) {
+	b := echoBench(t)
+	tools.Add(b.Box, tools.Tool{Name: "faulty"}, func(_ context.Context, _ *gate.Caller, p echoParams) (*tools.Step, error) {
+		if p.Text == "planning" {
+			panic(p.Text)
+		}
+		return &tools.Step{Action: gate.Action{Effect: gate.Input}, Run: func(context.Context) (*tools.Result, error) { panic(p.Text) }}, nil
+	})
+	b.User.Answer = api.Once
+	for _, when := range []string{"planning", "running", "running again"} {
+		if r := b.Call("faulty", map[string]string{"text": when}); !strings.Contains(r.Problem, "bug in Otomo ("+when+")") {
+			t.Errorf("got %s", r.JSON)
+		}
+	}
+}
