@@ -123,6 +123,9 @@ func (p *parts) locked(ctx context.Context) bool {
 
 // purge erases a forgotten fact from wherever else it may be.
 func (p *parts) purge(ctx context.Context, fact api.Fact) error {
+	if err := p.box.Journal.Purge(ctx, fact.Turn, fact.Text); err != nil {
+		return err
+	}
 	if err := p.history.Purge(ctx, fact); err != nil {
 		return err
 	}

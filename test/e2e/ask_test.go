@@ -257,6 +257,7 @@ func TestAFactIsRememberedUntilForgottenEverywhere(t *testing.T) {
 	contains(t, w.lastRequest().Instructions, "The cat is called Quetzal")
 	facts := product.JSON[[]api.Fact](w.Otomo, "memory", "search", "cats")
 	w.OK("memory", "forget", fmt.Sprint(facts[0].ID))
+	w.Fails("nothing to undo", "undo")
 	if w.onDisk(t, "Quetzal") || w.onDisk(t, "quetzal") {
 		t.Error("it is still on the disk")
 	}

@@ -174,7 +174,7 @@ func (f family) planForget(ctx context.Context, c *gate.Caller, p forgetParams) 
 		Action: gate.Action{
 			Effect:  gate.Consequential,
 			Summary: fmt.Sprintf("Forget fact %d", fact.ID),
-			Reason:  "it cannot be undone, and also erases the exchange that saved it",
+			Reason:  "it cannot be undone, and also erases the exchange that saved it, with its undo",
 			Detail:  fact.Text,
 			Target:  fmt.Sprintf("fact %d in %s", fact.ID, f.describe(place)),
 		},
