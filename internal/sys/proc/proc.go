@@ -201,7 +201,7 @@ func (r *Runner) command(c Cmd) (cmd *exec.Cmd, release func(), err error) {
 	if len(c.Argv) == 0 {
 		return nil, nil, errors.New("no program to run")
 	}
-	if slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
+	if slices.ContainsFunc(slices.Concat(c.Argv, c.Env), func(arg string) bool { return strings.Contains(arg, "\x00") }) {
 		return nil, nil, errors.New("an argument holds a NUL byte, which no program can receive")
 	}
 	file, err := r.Find(c.Argv[0])

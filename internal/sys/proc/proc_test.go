@@ -104,14 +104,15 @@ func TestTheReadOnlySandboxHolds(t *testing.T) {
 		testenv.Must(t, err)
 		return string(res.Stdout) == "leak"
 	}
-	sandbox := &proc.Sandbox{ReadOnly: true, Hide: hide}
+	sandbox, listing := &proc.Sandbox{ReadOnly: true, Hide: hide}, &proc.Sandbox{ReadOnly: true, Hide: hide, ListsProcesses: true}
 	for _, script := range []string{
 		"cat vault/key", "cat .env", "printf %s $TOKEN", ": >new && printf leak",
 		"cat /proc/" + strconv.Itoa(os.Getpid()) + "/root$HOME/.env",
+		"kill -0 " + strconv.Itoa(os.Getpid()) + " && printf leak",
 		"socat -u unix:" + listen("unix", bin.Home+"/socket") + " -",
 		"socat -u tcp:" + listen("tcp", "127.0.0.1:0") + " -",
 	} {
-		if outside, inside := leaks(script, nil), leaks(script, sandbox); !outside || inside {
+		if outside, inside := leaks(script, nil), leaks(script, sandbox) || leaks(script, listing); !outside || inside {
 			t.Errorf("%s: works outside %v, inside %v", script, outside, inside)
 		}
 	}

@@ -20,8 +20,19 @@ type Sandbox struct {
 	// ReadOnly makes every file read-only, takes away the network and all
 	// sockets, and leaves only harmless variables in the environment.
 	ReadOnly bool
+	// ListsProcesses keeps a read-only process among the machine's others, where
+	// ps and pgrep can find themselves. It can then signal none at all.
+	ListsProcesses bool
 	// Hide lists folders that appear empty and files that cannot be opened.
 	Hide []string
+}
+
+const lineVariable = "OTOMO_LINE"
+
+// Bash returns the command that runs a line of bash. The line stays out of the
+// arguments, where `pgrep -f name` would find itself and take name for running.
+func Bash(line string) Cmd {
+	return Cmd{Argv: []string{"bash", "-c", `eval "unset ` + lineVariable + `; $` + lineVariable + `"`}, Env: []string{lineVariable + "=" + line}}
 }
 
 // CheckSandbox returns why no sandbox can be made here, or nil.
@@ -42,35 +53,46 @@ func (s *Sandbox) wrap(cmd *exec.Cmd, bwrap string) (release func(), err error) 
 			f.Close()
 		}
 	}
-	args := []string{bwrap, "--unshare-user", "--cap-drop", "ALL"}
 	var confine []string
 	if s.ReadOnly {
-		confine, err = readOnly(cmd)
+		confine, err = readOnly(cmd, s.ListsProcesses)
 	} else {
 		confine, err = writable(cmd)
+	}
+	var options string
+	if err == nil {
+		// On the command line, the hidden paths would look to pgrep like running apps.
+		all := slices.Concat([]string{"--unshare-user", "--cap-drop", "ALL"}, confine, hide(s.Hide, empty))
+		options, err = pass(cmd, []byte(strings.Join(all, "\x00")+"\x00"))
 	}
 	if err != nil {
 		release()
 		return nil, err
 	}
-	cmd.Path = bwrap
-	cmd.Args = slices.Concat(args, confine, hide(s.Hide, empty), []string{"--"}, cmd.Args)
+	cmd.Path, cmd.Args = bwrap, append([]string{bwrap, "--args", options, "--"}, cmd.Args...)
 	return release, nil
 }
 
-func readOnly(cmd *exec.Cmd) ([]string, error) {
-	filter, err := pass(cmd, denySockets())
+func readOnly(cmd *exec.Cmd, listsProcesses bool) ([]string, error) {
+	// The host's /proc stays, so that ps works; the user namespace keeps other
+	// processes' memory, environment and root folder closed.
+	args := []string{"--ro-bind", "/", "/", "--dev", "/dev", "--unshare-net", "--unshare-ipc", "--die-with-parent"}
+	// A read-only mount does not stop a connection to a socket file, and those
+	// lie anywhere, so no socket may be made.
+	denied := []uint32{unix.SYS_SOCKET, unix.SYS_IO_URING_SETUP}
+	if listsProcesses {
+		denied = append(denied, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO,
+			unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PIDFD_SEND_SIGNAL, unix.SYS_SETPRIORITY)
+	} else {
+		args = append(args, "--unshare-pid")
+	}
+	filter, err := pass(cmd, deny(denied))
 	if err != nil {
 		return nil, err
 	}
 	cmd.Env = append(slices.DeleteFunc(cmd.Env, func(pair string) bool { return !harmless(pair) }),
 		"TMPDIR=/dev/shm", "GIT_OPTIONAL_LOCKS=0")
-	// The host's /proc stays, so that ps works; the user namespace keeps other
-	// processes' memory, environment and root folder closed.
-	return []string{
-		"--ro-bind", "/", "/", "--dev", "/dev", "--seccomp", filter,
-		"--unshare-net", "--unshare-ipc", "--unshare-pid", "--die-with-parent",
-	}, nil
+	return append(args, "--seccomp", filter), nil
 }
 
 func writable(cmd *exec.Cmd) ([]string, error) {
@@ -121,7 +143,7 @@ func resolved(paths []string) (existing []string) {
 func harmless(pair string) bool {
 	name, _, _ := strings.Cut(pair, "=")
 	switch name {
-	case "PATH", "HOME", "PWD", "USER", "LOGNAME", "SHELL", "EDITOR", "BROWSER", "TERMINAL", "LANG", "LANGUAGE", "TZ", "OMARCHY_PATH":
+	case "PATH", "HOME", "PWD", "USER", "LOGNAME", "SHELL", "EDITOR", "BROWSER", "TERMINAL", "LANG", "LANGUAGE", "TZ", "OMARCHY_PATH", lineVariable:
 		return true
 	}
 	return strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
@@ -139,9 +161,8 @@ func pass(cmd *exec.Cmd, content []byte) (string, error) {
 	return strconv.Itoa(2 + len(cmd.ExtraFiles)), err
 }
 
-// denySockets returns a seccomp filter. A read-only mount does not stop a
-// connection to a socket file, and those lie anywhere, so none may be made.
-func denySockets() []byte {
+// deny returns a seccomp filter that fails the given system calls.
+func deny(calls []uint32) []byte {
 	const (
 		load    = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
 		ifEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
@@ -155,15 +176,20 @@ func denySockets() []byte {
 	if runtime.GOARCH == "arm64" {
 		arch = unix.AUDIT_ARCH_AARCH64
 	}
-	filter, _ := binary.Append(nil, binary.NativeEndian, []unix.SockFilter{ // of fixed size, so it cannot fail
+	// Every refusal jumps to the last instruction.
+	n := uint8(len(calls))
+	program := []unix.SockFilter{
 		{Code: load, K: archOffset},
-		{Code: ifEqual, K: arch, Jf: 5},
+		{Code: ifEqual, K: arch, Jf: n + 3},
 		{Code: load, K: numberOffset},
-		{Code: ifAbove, K: x32Calls, Jt: 3},
-		{Code: ifEqual, K: unix.SYS_SOCKET, Jt: 2},
-		{Code: ifEqual, K: unix.SYS_IO_URING_SETUP, Jt: 1},
-		{Code: ret, K: unix.SECCOMP_RET_ALLOW},
-		{Code: ret, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EACCES)},
-	})
+		{Code: ifAbove, K: x32Calls, Jt: n + 1},
+	}
+	for i, call := range calls {
+		program = append(program, unix.SockFilter{Code: ifEqual, K: call, Jt: n - uint8(i)})
+	}
+	program = append(program,
+		unix.SockFilter{Code: ret, K: unix.SECCOMP_RET_ALLOW},
+		unix.SockFilter{Code: ret, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EACCES)})
+	filter, _ := binary.Append(nil, binary.NativeEndian, program) // of fixed size, so it cannot fail
 	return filter
 }

@@ -78,14 +78,17 @@ func (t *tool) plan(ctx context.Context, c *gate.Caller, p params) (*tools.Step,
 		Target:  "in " + t.Guard.Short(c.Dir),
 		Scope:   gate.Exactly(c.Dir, "bash", "-c", p.Command),
 		Reads:   slices.Concat(verdict.Reads, verdict.Searches),
+		Types:   starts(verdict, "wtype", "ydotool", "xdotool", "dotool"),
 	}
 	action.Scope.Words = "run exactly `" + text.Line(p.Command, 300) + "` in " + t.Guard.Short(c.Dir)
 
 	view := t.Guard.Now()
-	cmd := proc.Cmd{Argv: []string{"bash", "-c", p.Command}, Dir: c.Dir, Env: []string{"PAGER=cat", "GIT_TERMINAL_PROMPT=0"}}
+	cmd := proc.Bash(p.Command)
+	cmd.Dir, cmd.Env = c.Dir, append(cmd.Env, "PAGER=cat", "GIT_TERMINAL_PROMPT=0")
 	hidden, obstacle := t.confine(ctx, c, p.Command, verdict, view, &action)
 	if obstacle == "" {
-		action.Effect, cmd.Sandbox = gate.Read, &proc.Sandbox{ReadOnly: true, Hide: hidden}
+		listsProcesses := starts(verdict, "ps", "pgrep", "pidof", "pstree", "top", "w", "lsof")
+		action.Effect, cmd.Sandbox = gate.Read, &proc.Sandbox{ReadOnly: true, Hide: hidden, ListsProcesses: listsProcesses}
 	} else {
 		action.Reason, action.Touches = obstacle, append(verdict.Paths, c.Dir)
 		if t.canSandbox(ctx) {
@@ -95,6 +98,9 @@ func (t *tool) plan(ctx context.Context, c *gate.Caller, p params) (*tools.Step,
 	}
 	if err := t.judgeEach(ctx, verdict, &action); err != nil {
 		return nil, err
+	}
+	if action.Types {
+		action.Scope = nil // the same keys do something else in another window
 	}
 
 	settings := t.Config.Current().Server
@@ -143,6 +149,9 @@ func (t *tool) confine(ctx context.Context, c *gate.Caller, line string, v shell
 			return nil, "it searches where secrets may lie: " + err.Error()
 		}
 		hidden = append(hidden, found...)
+		if len(found) > 0 && starts(v, "git") {
+			a.Reads = append(a.Reads, t.tracked(ctx, paths.Follow(root), found)...)
+		}
 	}
 	// The gate asks about each secret in Reads, so those show if the command runs at all.
 	for _, path := range a.Reads {
@@ -154,6 +163,22 @@ func (t *tool) confine(ctx context.Context, c *gate.Caller, line string, v shell
 		}
 	}
 	return slices.DeleteFunc(append(hidden, view.Own...), inProc), ""
+}
+
+// tracked returns those of some files that git tracks in a folder. Hiding them
+// would break git, and still leave their content in its history.
+func (t *tool) tracked(ctx context.Context, dir string, files []string) (found []string) {
+	listed, _ := t.Runner.Output(ctx, proc.Cmd{ // it fails outside a repository
+		Argv: append([]string{"git", "--literal-pathspecs", "ls-files", "-z", "--"}, files...), Dir: dir, Sandbox: &proc.Sandbox{ReadOnly: true},
+	})
+	for name := range strings.FieldsFuncSeq(string(listed), func(r rune) bool { return r == 0 }) {
+		found = append(found, filepath.Join(dir, name))
+	}
+	return found
+}
+
+func starts(v shell.Verdict, programs ...string) bool {
+	return slices.ContainsFunc(v.Commands, func(c shell.Command) bool { return slices.Contains(programs, filepath.Base(c.Argv[0])) })
 }
 
 // judgeEach lets no command escape, inside a shell, the rules that bind it outside.
@@ -172,13 +197,14 @@ func (t *tool) judgeEach(ctx context.Context, v shell.Verdict, a *gate.Action) e
 			continue
 		}
 		a.Spellings = append(append(a.Spellings, route.Spellings...), route.Route+" "+strings.Join(route.Args, " "))
+		a.Types = a.Types || route.Types
 		switch {
 		case route.Forbidden != "":
 			a.Forbidden = route.Forbidden
 		case route.Effect == gate.Root || route.Effect == gate.Sends && a.Effect != gate.Root:
 			a.Effect = route.Effect
 		case route.Effect.Tier() == "safe" && len(v.Commands) == 1 && strings.HasPrefix(route.Route, "omarchy "):
-			return fmt.Errorf("call omarchy_run with route %q instead: it needs no approval, and can be undone", route.Route)
+			return fmt.Errorf("call omarchy_run with route %q instead: it needs no approval there", route.Route)
 		}
 	}
 	return nil

@@ -2,14 +2,17 @@ package runshell_test
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"otomo/internal/api"
 	"otomo/internal/gate"
+	"otomo/internal/sys/proc"
 	"otomo/internal/testenv"
 	"otomo/internal/tools/runshell"
 	"otomo/internal/tools/toolstest"
@@ -146,5 +149,55 @@ func TestAShellIsNoWayRoundTheRules(t *testing.T) {
 	}
 	if _, err := os.Stat(b.Home + "/started"); err == nil {
 		t.Error("one of them started")
+	}
+}
+
+func TestProcessesAreListedAsTheyAre(t *testing.T) {
+	b := bench(t)
+	b.Sandbox()
+	b.Link("ps", "pgrep")
+	b.Write(".config/vesktop/session", "")
+	for line, want := range map[string]string{
+		"ps -o pid= -p " + strconv.Itoa(os.Getpid()): strconv.Itoa(os.Getpid()),
+		"ps -o comm= -p $$; true":                    "bash",
+		"pgrep -f no-such-app; echo $?":              "1",
+		"pgrep -f config.veskto; echo $?":            "1",
+	} {
+		if r := run(b, line); strings.TrimSpace(fmt.Sprint(r.Fields["stdout"])) != want {
+			t.Errorf("%s gave %s, want %s", line, r.JSON, want)
+		}
+	}
+}
+
+func TestGitAsksOnlyAboutSecretsThatItTracks(t *testing.T) {
+	b := bench(t)
+	b.Sandbox()
+	b.Link("git")
+	b.Write("app/.env", "DB=hunter2\n")
+	b.Write("app/main.go", "package main\n")
+	commit := func(file string) {
+		cmd := proc.Bash("cd app && git init -q && git add " + file + " && git -c user.name=a -c user.email=a@example.org commit -qm x")
+		_, err := b.Runner().Output(t.Context(), cmd)
+		testenv.Must(t, err)
+	}
+	commit("main.go")
+	if r := run(b, "cd app && git log -p"); !strings.Contains(string(r.JSON), "package main") {
+		t.Errorf("with the secret untracked: %s", r.JSON)
+	}
+	commit(".env")
+	if r := run(b, "cd app && git log -p"); r.Fields["consent"] != "unreachable" {
+		t.Errorf("with the secret tracked: %s", r.JSON)
+	}
+	b.User.Answer = api.Once
+	if r := run(b, "cd app && git diff"); r.Problem != "" {
+		t.Errorf("once approved: %s", r.JSON)
+	}
+}
+
+func TestALineThatTypesCannotBeGranted(t *testing.T) {
+	b := bench(t)
+	run(b, "sleep 1; wtype hello")
+	if cards := b.User.Cards(); len(cards) != 1 || len(cards[0].Choices) != 1 {
+		t.Errorf("got %+v", cards)
 	}
 }
