@@ -26,6 +26,7 @@ type desk struct {
 	*toolstest.Bench
 	fake     *omarchytest.Fake
 	hypr     *hyprtest.Server
+	placing  *windows.Desk
 	commands *commands.Commands
 }
 
@@ -33,8 +34,7 @@ func newDesk(t *testing.T) *desk {
 	t.Parallel()
 	b := toolstest.New(t)
 	placing := windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner))
-	windows.Register(b.Box, placing)
-	d := &desk{b, omarchytest.Install(b.Bin), hyprtest.Start(b.Bin), commands.Register(b.Box, omarchy.New(b.Box.Runner), placing)}
+	d := &desk{b, omarchytest.Install(b.Bin), hyprtest.Start(b.Bin), placing, commands.Register(b.Box, omarchy.New(b.Box.Runner), placing)}
 	d.hypr.Edit(func(s *hyprtest.State) { s.Monitors = append(s.Monitors, hypr.Monitor{ID: 1, Name: "DP-2", Scale: 1}) })
 	return d
 }
@@ -228,7 +228,7 @@ func TestEveryToolSaysThatOmarchyIsMissing(t *testing.T) {
 	commands.Register(b.Box, omarchy.New(b.Box.Runner), windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner)))
 	args := map[string]string{
 		"run": `{"route":"omarchy version"}`, "launch": `{"what":"files"}`, "toggle": `{"feature":"bar","state":"status"}`,
-		"notify": `{"headline":"x"}`, "osd": `{"message":"x"}`, "shell_call": `{"target":"a","method":"b"}`,
+		"audio": `{"level":"raise"}`, "notify": `{"headline":"x"}`, "osd": `{"message":"x"}`, "shell_call": `{"target":"a","method":"b"}`,
 	}
 	for _, tool := range b.Box.All() {
 		if name, ours := strings.CutPrefix(tool.Name, "omarchy_"); ours {

@@ -9,6 +9,7 @@ import (
 	"otomo/internal/desktop/hypr/hyprtest"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
+	"otomo/internal/tools/windows"
 )
 
 func TestUndoClosesTheWindowOfALaunchAndNoOther(t *testing.T) {
@@ -20,6 +21,7 @@ func TestUndoClosesTheWindowOfALaunchAndNoOther(t *testing.T) {
 	} {
 		t.Run(what, func(t *testing.T) {
 			d := newDesk(t)
+			windows.Register(d.Box, d.placing)
 			d.hypr.Install(app[1], "App", "Categories="+app[2]+";")
 			d.hypr.Install("bystander", "Bystander")
 			d.fake.Script(app[0], "bystander; "+app[1])
