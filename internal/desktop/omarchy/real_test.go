@@ -81,8 +81,8 @@ func TestSearchUnderstandsEverydayWords(t *testing.T) {
 		}
 	}
 	t.Logf("of %d phrasings, %d find their command first and %d among the first five", total, first, amongFive)
-	if amongFive*100 < total*80 {
-		t.Error("fewer than 80% are among the first five")
+	if first*100 < total*80 || amongFive*100 < total*90 {
+		t.Error("fewer than 80% come first, or fewer than 90% are among the first five")
 	}
 }
 

@@ -24,16 +24,19 @@ var (
 
 // How much a word counts by where it stands, and by how it was reached.
 const (
-	inRoute, inKeywords            = 3.0, 2.5
-	inSummary, inUsage             = 1.5, 0.8
-	bySynonym, byPrefix, byTypo    = 0.7, 0.6, 0.8
-	maxQueryWords, maxQueryLetters = 24, 400
+	inRoute, inKeywords              = 3.0, 2.5
+	inSummary, inUsage               = 1.5, 0.8
+	bySynonym, byPrefix, byTypo      = 0.7, 0.6, 0.8
+	perWordAnswered, perWordUnspoken = 0.25, 0.88
+	maxQueryWords, maxQueryLetters   = 24, 400
 )
 
 type index struct {
 	// postings gives, for a stem, its weight in each command that has it.
 	postings map[string]map[int]float64
 	synonyms map[string][]string
+	// names holds the stems of each command's route.
+	names [][]string
 	// spellings are all the words known, as written, for forgiving typos.
 	spellings []string
 }
@@ -62,6 +65,11 @@ func newIndex(commands []*Command) *index {
 				x.postings[s][i] = max(x.postings[s][i], weight)
 			}
 		}
+		name := terms(c.Route)
+		for j, word := range name {
+			name[j] = stemOf(word)
+		}
+		x.names = append(x.names, name)
 		add(inRoute, c.Routes...)
 		add(inKeywords, keywords[c.Binary])
 		add(inSummary, c.Summary)
@@ -110,7 +118,7 @@ func isFiller(word string) bool {
 func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
 	query = text.Cut(query, maxQueryLetters)
 	words := slices.DeleteFunc(split(query), func(word string) bool { return word == "omarchy" })
-	scores := r.index().score(words[:min(len(words), maxQueryWords)], len(r.Commands))
+	scores := r.index().score(words[:min(len(words), maxQueryWords)])
 	typed := "omarchy " + strings.Join(words, " ")
 	var found []int
 	for i, c := range r.Commands {
@@ -125,7 +133,7 @@ func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
 			scores[i] = 2*scores[i] + 1
 			fallthrough
 		default:
-			scores[i] *= prior(c)
+			scores[i] *= prior(c) * mood(words, c)
 		}
 		if scores[i] > 0 {
 			found = append(found, i)
@@ -144,7 +152,7 @@ func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
 func prior(c *Command) float64 {
 	p := 1 / (1 + 0.08*float64(strings.Count(c.Route, " ")))
 	switch c.Group {
-	case "hw", "dev", "debug", "show", "cmd", "plymouth", "refresh", "remove", "restart":
+	case "hw", "dev", "debug", "channel", "hook", "sudo", "show", "cmd", "plymouth", "refresh", "remove", "restart":
 		p *= 0.7
 	case "toggle", "system", "audio", "brightness", "capture", "theme":
 		p *= 1.15
@@ -155,17 +163,40 @@ func prior(c *Command) float64 {
 	return p
 }
 
-// score credits each command with the best reading of each word of a query.
-func (x *index) score(words []string, commands int) []float64 {
-	total, best := make([]float64, commands), make([]float64, commands)
-	credit := func(s string, share float64) {
+// mood favours the commands that report for a question, and the others for an order.
+func mood(words []string, c *Command) float64 {
+	asks := false
+	switch words[0] {
+	case "what", "which", "is", "are", "am", "do", "does", "why", "when", "check", "list":
+		asks = true
+	case "how":
+		asks = len(words) > 1 && words[1] != "do" && words[1] != "to" && words[1] != "can"
+	}
+	switch c.Route[strings.LastIndexByte(c.Route, ' ')+1:] {
+	case "current", "list", "status", "state", "stats", "available", "info", "version", "speedtest", "keybindings":
+		if asks {
+			return 1.5
+		}
+	}
+	return 1
+}
+
+// score credits each command with the best reading of each word of a query. A
+// command gains by answering more of the words, and loses by each word of its
+// route that the query does not speak of.
+func (x *index) score(words []string) []float64 {
+	total, best, answered := make([]float64, len(x.names)), make([]float64, len(x.names)), make([]float64, len(x.names))
+	spoken := map[string]bool{}
+	note := func(s string, share float64) {
+		spoken[s] = true
 		for i, weight := range x.postings[s] {
 			best[i] = max(best[i], weight*share)
 		}
+	}
+	credit := func(s string, share float64) {
+		note(s, share)
 		for _, meant := range x.synonyms[s] {
-			for i, weight := range x.postings[meant] {
-				best[i] = max(best[i], weight*share*bySynonym)
-			}
+			note(meant, share*bySynonym)
 		}
 	}
 	for at, word := range words {
@@ -176,11 +207,32 @@ func (x *index) score(words []string, commands int) []float64 {
 		if !isFiller(word) {
 			x.read(word, credit)
 		}
-		for i := range total {
-			total[i] += best[i]
+		for i, weight := range best {
+			if total[i] += weight * emphasis(word); weight > 0 {
+				answered[i] += emphasis(word)
+			}
+		}
+	}
+	for i, name := range x.names {
+		total[i] *= 1 + perWordAnswered*answered[i]
+		// The first word is only the group that it is filed under.
+		for _, s := range name[min(1, len(name)):] {
+			if !spoken[s] {
+				total[i] *= perWordUnspoken
+			}
 		}
 	}
 	return total
+}
+
+// emphasis is lower for a word that goes with any subject.
+func emphasis(word string) float64 {
+	switch word {
+	case "set", "up", "off", "on", "change", "switch", "open", "start", "stop", "run", "enable", "disable", "check", "add", "new", "create",
+		"system", "computer", "laptop", "machine", "pc", "desktop", "screen", "mode":
+		return 0.6
+	}
+	return 1
 }
 
 // read calls credit with each stem that a word may stand for.
