@@ -66,7 +66,7 @@ func (d *daemon) coreProbes(keys api.Keys) []probe {
 		{"omarchy", api.Missing, "commands and themes need Omarchy 4", d.probeOmarchy},
 		{"shell", api.Missing, "media, the bar and Do Not Disturb need it: `omarchy restart shell`", d.probeShell},
 		{"hyprland", api.Missing, "windows, workspaces and screenshots need it", func(ctx context.Context) (string, error) {
-			monitors, err := d.monitorNames(ctx)
+			monitors, err := d.desk.Monitors(ctx)
 			return strings.Join(monitors, ", "), err
 		}},
 		{"sandbox", api.Missing, "until then every shell command asks: `sudo pacman -S bubblewrap`", func(ctx context.Context) (string, error) {

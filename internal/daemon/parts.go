@@ -48,6 +48,7 @@ type parts struct {
 	notifier *notify.Notifier
 
 	box       *tools.Box
+	desk      *windows.Desk
 	commands  *commands.Commands
 	providers *model.Providers
 	history   *history.Store
@@ -83,9 +84,9 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 		Runner:  runner,
 		Keys:    p.providers.Keys,
 	})
-	desk := windows.NewDesk(p.box, p.hypr, catalog)
-	p.commands = commands.Register(p.box, p.omarchy, desk)
-	windows.Register(p.box, desk)
+	p.desk = windows.NewDesk(p.box, p.hypr, catalog)
+	p.commands = commands.Register(p.box, p.omarchy, p.desk)
+	windows.Register(p.box, p.desk)
 	capture.Register(p.box, p.hypr, catalog, screen.New(runner))
 	files.Register(p.box)
 	runshell.Register(p.box, p.commands.Judge)
