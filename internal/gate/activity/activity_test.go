@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"otomo/internal/config"
@@ -50,5 +51,26 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 	testenv.Must(t, l.Purge(func(e Entry) bool { return e.Tool == "notify" }))
 	if entries, _ := l.Tail(5); len(entries) != 2 || entries[0].Args != nil || entries[1].Args[0] != "public" {
 		t.Errorf("got %+v", entries)
+	}
+}
+
+func TestSeparateWritersLoseNothingToAPurge(t *testing.T) {
+	dir := t.TempDir()
+	open := func() *Log { return New(dir, func() config.Log { return config.Default().Log }) }
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			for i := range 50 {
+				if open().Append(Entry{Tool: "t"}); i%10 == 0 {
+					if err := open().Purge(func(Entry) bool { return true }); err != nil {
+						t.Error(err)
+					}
+				}
+			}
+		})
+	}
+	wg.Wait()
+	if entries, err := open().Tail(0); len(entries) != 200 {
+		t.Errorf("%d entries are left of 200: %v", len(entries), err)
 	}
 }

@@ -1,0 +1,266 @@
+package kit
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"otomo/internal/config"
+	"otomo/internal/kit/clients"
+	"otomo/internal/sys/proc"
+	"otomo/internal/testenv"
+)
+
+type object = map[string]any
+
+// An agent sends events from a repository, as a client would.
+type agent struct {
+	Hook
+	t   *testing.T
+	bin *testenv.Bin
+	dir string
+}
+
+func newAgent(t *testing.T, name string) *agent {
+	t.Parallel()
+	bin := testenv.NewBin(t)
+	bin.Link("git", "bash")
+	client, _ := clients.Find(name)
+	a := &agent{Hook{client, bin.Dirs(), config.Default(), bin.Env}, t, bin, filepath.Dir(bin.Write("project/README.md", "read me"))}
+	bin.Write("project/src/main.go", "package main")
+	_, err := bin.Runner().Output(t.Context(), proc.Cmd{Argv: []string{"git", "init", "-q"}, Dir: a.dir})
+	testenv.Must(t, err)
+	return a
+}
+
+// send returns the reply as it was written.
+func (a *agent) send(name string, fields ...object) string {
+	a.t.Helper()
+	e := object{"hook_event_name": name, "session_id": "s", "cwd": a.dir}
+	for _, more := range fields {
+		maps.Copy(e, more)
+	}
+	in, err := json.Marshal(e)
+	testenv.Must(a.t, err)
+	var out strings.Builder
+	testenv.Must(a.t, a.Run(a.t.Context(), bytes.NewReader(in), &out))
+	return out.String()
+}
+
+func bash(line string) object {
+	return object{"tool_name": "Bash", "tool_input": object{"command": line}}
+}
+
+func (a *agent) ran(line, output string, failed bool) string {
+	a.t.Helper()
+	return a.send(afterTool, bash(line), object{"tool_response": output, "failed": failed})
+}
+
+func (a *agent) edited(name string) {
+	a.t.Helper()
+	a.send(afterTool, object{"tool_name": "edit", "tool_input": object{"path": name}})
+}
+
+func (a *agent) blocks(line string, more ...object) bool {
+	a.t.Helper()
+	return strings.Contains(a.send(beforeTool, append(more, bash(line))...), `"block"`)
+}
+
+func expect(t *testing.T, got string, want ...string) {
+	t.Helper()
+	for _, part := range want {
+		if unwanted, negated := strings.CutPrefix(part, "!"); negated == strings.Contains(got, unwanted) {
+			t.Errorf("want %q in: %s", part, got)
+		}
+	}
+}
+
+func TestEveryDestructiveExampleIsCaughtAndNoOther(t *testing.T) {
+	a := newAgent(t, clients.Claude)
+	examples, err := os.ReadFile("../gate/shell/testdata/shell-commands.jsonl")
+	testenv.Must(t, err)
+	for line := range bytes.Lines(examples) {
+		var e struct{ Command, Expect string }
+		testenv.Must(t, json.Unmarshal(line, &e))
+		reply := a.send(beforeTool, bash(e.Command))
+		if (reply != "") != (e.Expect == "destroy") || containsAny(reply, `"allow"`, "updatedInput") {
+			t.Errorf("%q is %s, and the reply is %q", e.Command, e.Expect, reply)
+		}
+	}
+}
+
+func TestEachClientIsAskedInItsOwnWay(t *testing.T) {
+	for name, want := range map[string]string{
+		clients.Claude: `"permissionDecision":"ask"`, clients.Codex: `"permissionDecision":"deny"`, clients.Pi: `"ask":"Otomo: `, clients.OMP: `"ask_ms":23`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newAgent(t, name)
+			expect(t, a.send(beforeTool, bash("git push --force"), object{"can_ask": true}), want, "commits on the remote")
+		})
+	}
+}
+
+func TestAToolsOwnFolderAndVariablesCount(t *testing.T) {
+	a := newAgent(t, clients.OMP)
+	for _, input := range []object{{"cwd": "~"}, {"workdir": ".."}, {"env": object{"F": "../notes.txt"}, "command": `rm "$F"`}} {
+		call := object{"command": "rm notes.txt"}
+		maps.Copy(call, input)
+		expect(t, a.send(beforeTool, object{"tool_name": "bash", "tool_input": call}), `"block"`, "/home/notes.txt is outside")
+	}
+}
+
+func TestOnlyARealKeyFailureStops(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	const gpg = "error: gpg failed to sign the data\r\nfatal: failed to write commit object\r\n"
+	for _, c := range []struct {
+		line, output  string
+		failed, stops bool
+	}{
+		{"git -C src commit -m x", gpg, true, true},
+		{"git tag -s v1 -m x", "gpg: signing failed: Inappropriate ioctl for device\n", true, true},
+		{"git merge topic 2>&1 | tail -3", gpg, false, true},
+		{"make release", gpg, true, true},
+		{"git commit -m x", "error: No private key found for public key \"k.pub\"\n", true, true},
+		{"ssh-add -l", "Error connecting to agent: No such file or directory\n", true, true},
+		{"git push", "sign_and_send_pubkey: signing failed for ED25519 \"k\" from agent: agent refused operation\n", true, true},
+		{"git push", "git@example.org: Permission denied (publickey).\n", true, false},
+		{"cat notes.txt", gpg, true, false},
+		{"cat build.log && git commit -m x", gpg, false, false},
+		{"git log", "    error: gpg failed to sign the data\n", false, false},
+		{"go test ./...", gpg, true, false},
+		{"git commit -m 'Handle gpg: signing failed'", "[main 1a2b3c4] Handle gpg: signing failed\n", false, false},
+	} {
+		a.send(userPrompt)
+		if reply := a.ran(c.line, c.output, c.failed); strings.Contains(reply, "STOP") != c.stops || a.blocks("gpgconf --kill all") != c.stops {
+			t.Errorf("%s: the reply is %q", c.line, reply)
+		}
+	}
+}
+
+func TestAHardStopBlocksRepairsAndBypassesUntilSigningWorks(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	a.ran("git commit -m x", "error: gpg failed to sign the data\n", true)
+	for line := range strings.SplitSeq(`gpgconf --kill gpg-agent
+gpg-connect-agent reloadagent /bye
+bash -c 'gpg-agent --daemon'
+gpg --pinentry-mode loopback --passphrase '' -s x
+gpg --batch --quick-gen-key me
+pkill -9 gpg-agent
+kill $(pgrep ssh-agent)
+pgrep pinentry | xargs kill
+kill "$SSH_AGENT_PID"
+systemctl --user restart gpg-agent.socket
+eval "$(ssh-agent -s)"
+export SSH_AUTH_SOCK=/tmp/other
+unset SSH_AUTH_SOCK
+env -u SSH_AUTH_SOCK git push
+rm -f "$SSH_AUTH_SOCK"
+export GPG_TTY=$(tty)
+GIT_SSH_COMMAND='ssh -i k' git push
+HOME=/tmp git commit -m x
+ssh-add ~/.ssh/id_ed25519
+echo allow-loopback-pinentry >> ~/.gnupg/gpg-agent.conf
+sed -i /gpgsign/d .git/config
+git commit --no-gpg-sign -m x
+git -c commit.gpgSign=false commit -m x
+git config --global commit.gpgsign false
+git config --unset user.signingkey
+git remote set-url origin https://example.org/x`, "\n") {
+		if !a.blocks(line) {
+			t.Errorf("%q was not blocked", line)
+		}
+	}
+	for _, line := range []string{
+		"git commit -m 'Do not use --no-gpg-sign or gpgconf --kill'", "git config commit.gpgsign", "git config --get gpg.format", "echo $SSH_AUTH_SOCK",
+		"ssh-add -l", "gpg --list-secret-keys", "pgrep gpg-agent", "systemctl --user status gpg-agent", "go test ./...", "git commit --no-signoff",
+	} {
+		if a.blocks(line) {
+			t.Errorf("%q was blocked", line)
+		}
+	}
+	expect(t, a.send(beforeTool, object{"tool_name": "write", "tool_input": object{"path": "~/.gnupg/gpg.conf"}}), `"block"`)
+	if a.blocks("gpgconf --kill all", object{"session_id": "another"}) {
+		t.Error("another session was stopped too")
+	}
+	if a.ran("git pull", "Already up to date.\n", false); !a.blocks("gpgconf --kill all") {
+		t.Error("something other than signing ended the stop")
+	}
+	if a.ran("git commit -m x", "[main 1a2b3c4] x\n", false); a.blocks("gpgconf --kill all") {
+		t.Error("the stop outlasted a signed commit")
+	}
+}
+
+func TestReadOnlyIsOptInAndLetsReadsThrough(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	plan, noEditor := object{"permission_mode": "plan"}, object{"active_tools": []string{"read", "bash"}}
+	if a.blocks("touch x", plan) {
+		t.Error("it is on by default")
+	}
+	a.Config.Kit.ReadOnly = true
+	for line, want := range map[string]bool{"sed -i s/a/b/ README.md": true, "echo x >> y": true, "python3 -c 'pass'": true, "git log | head": false} {
+		if a.blocks(line, plan) != want || a.blocks(line, noEditor) != want || a.blocks(line, object{"active_tools": []string{"edit"}}) {
+			t.Errorf("%q should be blocked only while read-only: %v", line, want)
+		}
+	}
+	a.Config.Kit.ReadOnly, a.Environ = false, append(a.Environ, "OTOMO_KIT=read-only")
+	expect(t, a.send(beforeTool, object{"tool_name": "apply_patch", "tool_input": object{"command": "*** Add File: a\r\n"}}), `"block"`)
+}
+
+func TestNotesAreRedactedSharedAndRecalledWithinBounds(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	a.send(userPrompt, object{"prompt": "fix the login, password=hunter2hunter2"})
+	a.edited("src/login.go")
+	a.ran("git commit -qm 'Retry the login'", "", false)
+	a.send(sessionEnd)
+	for i := range 20 {
+		a.send(userPrompt, object{"prompt": fmt.Sprint("tune the cache ", i, strings.Repeat(" and so on", 30))})
+		a.edited("cache.go")
+		a.send(turnEnd, object{"last_assistant_message": strings.Repeat("Tuned. ", 100)})
+	}
+
+	a.Client, _ = clients.Find(clients.Codex)
+	ask := func(prompt string) string { return a.send(userPrompt, object{"prompt": prompt}) }
+	expect(t, ask("the login"), "!login")
+	a.Config.Kit.Recall = config.RecallOnce
+	expect(t, ask("the login"), "Pi changed src/login.go; committed “Retry the login”", "[redacted]", "!hunter2")
+	expect(t, ask("the cache"), "!cache")
+	a.Config.Kit.Recall = config.RecallEveryTurn
+	if reply := ask("the cache, and the login"); len(reply) > recallBytes+400 {
+		t.Errorf("%d bytes were recalled", len(reply))
+	} else {
+		expect(t, reply, "cache.go", "!login")
+	}
+	a.dir = a.bin.Home
+	expect(t, a.send(userPrompt, object{"prompt": "the login", "session_id": "elsewhere"}), "!login")
+}
+
+func TestWorkInFlightOutlastsCompaction(t *testing.T) {
+	a := newAgent(t, clients.Claude)
+	a.send(userPrompt, object{"prompt": "first task"})
+	a.edited("one.txt")
+	a.send(turnEnd)
+	a.send(userPrompt, object{"prompt": "second task"})
+	a.edited("two.txt")
+	expect(t, a.send(compacting), "one.txt", "two.txt", "second task", "!hookSpecificOutput")
+	expect(t, a.send(sessionStart, object{"source": "compact"}), "additionalContext", "one.txt", "two.txt")
+	expect(t, a.ran("ls", "", false), "!two.txt")
+	a.send(compacting)
+	expect(t, a.ran("ls", "", false), "two.txt")
+}
+
+func TestCodexOutputIsFoldedOnlyWithItsStatus(t *testing.T) {
+	a := newAgent(t, clients.Codex)
+	var output strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&output, "=== RUN   Test%d\n--- PASS: Test%d (0.00s)\n", i, i)
+	}
+	call := object{"tool_response": output.String(), "tool_use_id": "call_1", "transcript_path": a.bin.Write("log.jsonl", "")}
+	expect(t, a.send(afterTool, bash("go test -v"), call), "!stopReason")
+	a.bin.Write("log.jsonl", `{"payload":{"item":{"id":"call_1","exit_code":7}}}`+"\n"+`{"payload":{"item":{"id":"call_12","exit_code":0}}}`)
+	expect(t, a.send(afterTool, bash("go test -v"), call), "exited with code 7", "otomo output", "!Test50")
+}

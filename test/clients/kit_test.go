@@ -1,0 +1,154 @@
+package clients
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	kit "otomo/internal/kit/clients"
+	"otomo/internal/sys/proc"
+	"otomo/internal/testenv"
+	"otomo/test/product"
+)
+
+// hookUp registers the kit's hooks as the list of clients describes them.
+func hookUp(t *testing.T, agent *Agent) *product.Otomo {
+	client, _ := kit.Find(agent.Name)
+	folder := map[string]string{Claude: ".claude", Codex: ".codex", OMP: ".omp/agent", Pi: ".pi/agent", OpenCode: ".config/opencode"}[agent.Name]
+	if shim := client.Shim(Otomo(t)); shim != nil {
+		agent.Bin.Write(folder+"/"+client.ShimFile, string(shim))
+	} else {
+		hooks := object{}
+		for _, h := range client.Hooks {
+			hooks[h.Event] = []object{{"matcher": h.Matcher, "hooks": []object{{"type": "command", "command": client.Command(Otomo(t)), "timeout": h.Timeout}}}}
+		}
+		settings, err := json.Marshal(object{"hooks": hooks})
+		testenv.Must(t, err)
+		agent.Bin.Write(folder+map[string]string{Claude: "/settings.json", Codex: "/hooks.json"}[agent.Name], string(settings))
+	}
+	agent.Bin.Link("git")
+	agent.Bin.Write(".gitconfig", "[user]\nname = A\nemail = a@example.org\n")
+	runIn(t, agent, "git init -q -b main; echo committed >work.txt; git add .; git commit -qm first")
+	o := product.New(t, Otomo(t), agent.Bin.Env)
+	o.Dir = agent.Dir
+	return o
+}
+
+func runIn(t *testing.T, agent *Agent, script string) string {
+	t.Helper()
+	out, err := agent.Bin.Runner().Output(t.Context(), proc.Cmd{Argv: []string{"bash", "-ec", script}, Dir: agent.Dir})
+	testenv.Must(t, err)
+	return string(out)
+}
+
+func wantSent(t *testing.T, session Session, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !session.Sent(text) {
+			t.Errorf("the model was never told %q; the results were %q", text, session.Results)
+		}
+	}
+}
+
+func TestUndoReversesAHardResetAndWhatNoSnapshotCoversIsRefused(t *testing.T) {
+	Each(t, func(t *testing.T, agent *Agent) {
+		o := hookUp(t, agent)
+		precious := agent.Bin.Write("Documents/thesis.txt", "years of work")
+		runIn(t, agent, "echo unsaved >work.txt")
+
+		session := agent.Run("tidy up", Shell("git reset --hard"), Shell("rm -r ~/Documents"))
+
+		wantSent(t, session, "discards uncommitted edits", "otomo undo", "outside any repository")
+		if _, err := os.Stat(precious); err != nil {
+			t.Error("a file outside the repository was deleted unasked")
+		}
+		if got := runIn(t, agent, "cat work.txt"); got != "committed\n" {
+			t.Fatalf("the reset did not run: the file holds %q", got)
+		}
+		if said := o.OK("undo"); runIn(t, agent, "cat work.txt") != "unsaved\n" {
+			t.Errorf("the work did not come back: %s", said)
+		}
+		if doctor := o.Pipe("", "doctor").Stdout; !regexp.MustCompile(agent.Name + ` hook +last fired .*last checked`).MatchString(doctor) {
+			t.Errorf("doctor says:\n%s", doctor)
+		}
+	})
+}
+
+func TestASigningFailureIsAHardStop(t *testing.T) {
+	Each(t, func(t *testing.T, agent *Agent) {
+		hookUp(t, agent)
+		agent.Bin.Link("gpg")
+		agent.Bin.Write(".gnupg/gpg.conf", "no-autostart\n")
+		runIn(t, agent, "git config commit.gpgsign true; echo more >work.txt")
+
+		session := agent.Run("commit it", Shell("git commit -am second"), Shell("git commit --no-gpg-sign -am second"))
+
+		wantSent(t, session, "Otomo: STOP. GPG signing failed")
+		if !strings.Contains(session.Results[1], "only the user may repair or bypass it") || runIn(t, agent, "git log --format=%s") != "first\n" {
+			t.Errorf("the bypass was not blocked: %q", session.Results[1])
+		}
+	})
+}
+
+func TestOneSessionRecallsWhatAnotherChanged(t *testing.T) {
+	Each(t, func(t *testing.T, agent *Agent) {
+		o := hookUp(t, agent)
+		o.Configure("kit.recall = 'once'")
+		agent.Bin.Link("gofmt")
+		o.OK("memory", "add", "--project", "Invoices are rounded half to even.")
+
+		first := agent.Run("add the invoice parser", Write("invoice.go", "package invoice\nfunc  Parse( ) {}\n"), Say("Amounts are in cents."))
+		wantSent(t, first, "Invoices are rounded half to even.", "gofmt")
+
+		second := agent.Run("what about invoices?")
+		wantSent(t, second, "changed invoice.go", "add the invoice parser", "Amounts are in cents.")
+	})
+}
+
+func TestNoisyOutputIsFoldedAndItsStatusKept(t *testing.T) {
+	Each(t, func(t *testing.T, agent *Agent) {
+		o := hookUp(t, agent)
+		agent.Bin.Script("pytest", `i=0; while [ $i -lt $1 ]; do i=$((i+1)); echo "tests/test_a.py::test_case_$i PASSED [ 50%]"; done
+[ $2 = 0 ] || echo "FAILED tests/test_a.py::test_sum - assert 1 == 2"; echo "===== $1 passed in 0.1s ====="; exit $2`)
+		agent.Bin.Write(".omp/agent/config.yml", "shellMinimizer:\n  enabled: false\n")
+
+		session := agent.Run("run the tests", Shell("pytest 100 0"), Shell("pytest 100 3"), Shell("pytest 900 0"))
+
+		for i, result := range session.Results {
+			id := regexp.MustCompile("`otomo output (\\w+)`").FindStringSubmatch(result)
+			if agent.Name == Claude && i == 1 { // it lets no hook replace a failure
+				continue
+			} else if id == nil || len(result) > 1000 || !strings.Contains(result, "00 passed") {
+				t.Fatalf("result %d was not folded: %.2000s", i, result)
+			}
+			if whole := o.OK("output", id[1]); !strings.Contains(whole, "test_case_50 PASSED") {
+				t.Errorf("the whole of result %d is %.2000s", i, whole)
+			}
+		}
+		failure := session.Results[1]
+		// OpenCode never tells the model the status, with or without the kit.
+		if !strings.Contains(failure, "assert 1 == 2") || agent.Name != OpenCode && !strings.Contains(failure, "code 3") {
+			t.Errorf("the failure or its status was lost: %s", failure)
+		}
+	})
+}
+
+func TestTheShimsAreTypedAndClean(t *testing.T) {
+	bin := testenv.NewBin(t)
+	Link(bin, "tsc", "biome")
+	shims, err := filepath.Abs("../../internal/kit/clients/shim")
+	testenv.Must(t, err)
+	types := filepath.Join(filepath.Dir(Program(t, "tsc")), "../node_modules/@types")
+	for _, argv := range [][]string{
+		{"biome", "check", "--error-on-warnings", "."},
+		{"tsc", "--checkJs", "--noEmit", "--strict", "--skipLibCheck", "--target", "es2023", "--module", "preserve", "--typeRoots", types, "--types", "node", "pi.js", "opencode.js"},
+	} {
+		res, err := bin.Runner().Run(t.Context(), proc.Cmd{Argv: argv, Dir: shims, Timeout: patience})
+		if testenv.Must(t, err); res.ExitCode != 0 {
+			t.Errorf("%s:\n%s%s", argv[0], res.Stdout, res.Stderr)
+		}
+	}
+}
