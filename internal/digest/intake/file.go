@@ -96,6 +96,9 @@ type arguments struct {
 func parseLine(line []byte) (n Notification, replaces string, err error) {
 	var args arguments
 	if line[0] == '[' {
+		if rest := bytes.TrimSpace(line[1:]); len(rest) == 0 || rest[0] == '{' {
+			return n, "", errors.New("the file is one JSON array; make JSON Lines of it with `jq -c '.[]'`")
+		}
 		args.Payload.Data = line
 	} else {
 		err = json.Unmarshal(line, &args)

@@ -40,7 +40,7 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestABadLineIsNamedWithoutBeingQuoted(t *testing.T) {
-	for _, bad := range []string{`{"summary":"hunter2`, `hunter2`, `null`, `{}`, `[]`, `[{"summary":"hunter2"}]`, `"hunter2"`, `{"summary":"x","hints":["hunter2"]}`} {
+	for _, bad := range []string{`{"summary":"hunter2`, `hunter2`, `null`, `{}`, `[]`, `[{"summary":"hunter2"},{},{},{},{}]`, `"hunter2"`, `{"summary":"x","hints":["hunter2"]}`} {
 		got := readAll("\n" + bad + "\n" + `{"body":"next"}`)
 		if len(got) != 2 || !strings.HasPrefix(got[0], "line 2: ") || strings.Contains(got[0], "hunter2") || got[1] != "unknown||next|normal" {
 			t.Errorf("%s gave %q", bad, got)

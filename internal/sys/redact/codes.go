@@ -214,7 +214,7 @@ func (m *message) shapedLikeCode(c candidate) bool {
 	shortCode := m.body > 3 && m.body <= 9 && m.words[0].IsNumber() && m.words[0].End == m.body-1
 	last := c.to == len(m.words) || strings.ContainsAny(m.gap(c.to), ".。\n")
 	// In English, which is known well enough, "fixed in 482130" is no code.
-	inProse := m.words[c.from].Start > m.body &&
+	inProse := c.from > 0 && m.words[c.from-1].End > m.body &&
 		(slices.Contains([]string{"state", "of", "unit"}, m.tag(c.from-1)) || strings.HasSuffix(m.words[c.from-1].Text, "ed"))
 	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && !m.labelled && (shortCode || last && !inProse)
 }
