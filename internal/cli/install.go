@@ -89,9 +89,6 @@ func (in *installer) planHotkeys(ctx context.Context, _ []string) (j job, err er
 		return j, err
 	}
 	j.apply = func() error { return keys.Apply(ctx, j.plan, j.result.Hotkeys) }
-	if j.plan.Skipped() != nil {
-		j.result.Hotkeys = nil
-	}
 	if slices.ContainsFunc(j.result.Hotkeys, func(k hotkeys.Key) bool { return k.TakenBy != "" }) {
 		j.result.Notes = []string{"--force takes over a chord that is in use."}
 	}

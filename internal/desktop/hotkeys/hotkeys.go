@@ -160,25 +160,45 @@ func (h *Hotkeys) survey(ctx context.Context, force bool) (keys []Key, lines []s
 
 // Plan works out an install or an uninstall. The keys are as an install should leave them.
 func (h *Hotkeys) Plan(ctx context.Context, opts ledger.Options) (*ledger.Plan, []Key, error) {
-	block := ledger.Block{Comment: comment, Linewise: true}
-	var keys []Key
 	if opts.Remove {
-		for _, hot := range defaults {
-			block.Lines = append(block.Lines, hot.line())
-		}
-	} else {
-		var err error
-		if keys, block.Lines, err = h.survey(ctx, opts.Force); err != nil {
-			return nil, nil, err
-		}
+		plan, err := h.planRemoval(opts)
+		return plan, nil, err
 	}
-	plan, err := h.ledger.Plan(opts, ledger.Set{Name: Name, Root: h.Dir, Items: []ledger.Item{{Path: file, Part: block}}})
+	keys, lines, err := h.survey(ctx, opts.Force)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan, err := h.ledger.Plan(opts, h.set(lines))
+	if err != nil || plan.Skipped() != nil {
+		return plan, nil, err
+	}
 	for i, key := range keys {
-		if err == nil && plan.Skipped() == nil && (opts.Force || key.State == Free) {
+		if opts.Force || key.State == Free {
 			keys[i].State, keys[i].TakenBy = Bound, ""
 		}
 	}
-	return plan, keys, err
+	return plan, keys, nil
+}
+
+func (h *Hotkeys) set(lines []string) ledger.Set {
+	block := ledger.Block{Comment: comment, Lines: lines, Linewise: true}
+	return ledger.Set{Name: Name, Root: h.Dir, Items: []ledger.Item{{Path: file, Part: block}}}
+}
+
+// planRemoval covers every recorded folder, since a linked bindings.lua is installed at its real one.
+func (h *Hotkeys) planRemoval(opts ledger.Options) (*ledger.Plan, error) {
+	sets, err := h.ledger.Installed(Name)
+	if err != nil {
+		return nil, err
+	}
+	if len(sets) == 0 {
+		var lines []string
+		for _, hot := range defaults {
+			lines = append(lines, hot.line())
+		}
+		sets = append(sets, h.set(lines))
+	}
+	return h.ledger.Plan(opts, sets...)
 }
 
 // Apply carries out a plan, and takes it back if Hyprland then finds a new error.
