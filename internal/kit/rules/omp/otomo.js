@@ -22,13 +22,14 @@ const hook = {"binary":"otomo","client":"omp","patience":25000};
 async function send(name, event) {
 	if (process.env.OTOMO_KIT === "off") return {};
 	try {
+		const input = JSON.stringify({ hook_event_name: name, ...event });
 		const child = spawn(hook.binary, ["hook", hook.client], {
 			stdio: ["pipe", "pipe", "ignore"],
 			timeout: hook.patience + 3000,
 		});
 		child.on("error", () => child.stdout.destroy());
 		child.stdin.on("error", () => {});
-		child.stdin.end(JSON.stringify({ hook_event_name: name, ...event }));
+		child.stdin.end(input);
 		let reply = "";
 		for await (const part of child.stdout.setEncoding("utf8")) reply += part;
 		return { ...JSON.parse(reply) };
@@ -92,11 +93,18 @@ export default function otomo(pi) {
 			...event,
 		});
 
-	pi.on("session_start", async (_, ctx) => {
+	/**
+	 * A handler that throws would block the call.
+	 * @type {Agent["on"]}
+	 */
+	const on = (name, handler) =>
+		pi.on(name, (event, ctx) => handler(event, ctx).catch(() => undefined));
+
+	on("session_start", async (_, ctx) => {
 		await forward("SessionStart", ctx);
 	});
 
-	pi.on("before_agent_start", async ({ prompt }, ctx) => {
+	on("before_agent_start", async ({ prompt }, ctx) => {
 		const { context } = await forward("UserPromptSubmit", ctx, { prompt });
 		if (!context) return;
 		return {
@@ -104,7 +112,7 @@ export default function otomo(pi) {
 		};
 	});
 
-	pi.on("tool_call", async (call, ctx) => {
+	on("tool_call", async (call, ctx) => {
 		let reply = await forward("PreToolUse", ctx, {
 			...tool(call),
 			can_ask: ctx.hasUI,
@@ -123,7 +131,7 @@ export default function otomo(pi) {
 		return { block: true, reason: reply.block };
 	});
 
-	pi.on("tool_result", async (result, ctx) => {
+	on("tool_result", async (result, ctx) => {
 		const { output, context } = await forward("PostToolUse", ctx, {
 			...tool(result),
 			tool_response: textOf(result.content),
@@ -141,18 +149,18 @@ export default function otomo(pi) {
 		};
 	});
 
-	pi.on("session_compact", async (_, ctx) => {
+	on("session_compact", async (_, ctx) => {
 		await forward("PreCompact", ctx);
 	});
 
-	pi.on("agent_end", async ({ messages }, ctx) => {
+	on("agent_end", async ({ messages }, ctx) => {
 		const last = messages.findLast(({ role }) => role === "assistant");
 		await forward("Stop", ctx, {
 			last_assistant_message: textOf(last?.content),
 		});
 	});
 
-	pi.on("session_shutdown", async (_, ctx) => {
+	on("session_shutdown", async (_, ctx) => {
 		await forward("SessionEnd", ctx);
 	});
 }
