@@ -3,6 +3,7 @@ package digest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -228,13 +229,11 @@ func (r *review) hasAgent(ctx context.Context, records []evidence.Record) bool {
 	if r.modelName == "" || !slices.ContainsFunc(records, attention.ForModel) {
 		return false
 	}
-	if r.overBudget {
-		r.notes = append(r.notes, "The built-in writer took over: today's automatic reviews are used up.")
-		return false
-	}
 	if !r.triedModel {
 		r.triedModel = true
-		if m, err := r.deps.Providers.Open(ctx, r.modelName, r.keys); err != nil {
+		if r.overBudget {
+			r.giveUp(errors.New("today's automatic reviews are used up"))
+		} else if m, err := r.deps.Providers.Open(ctx, r.modelName, r.keys); err != nil {
 			r.giveUp(err)
 		} else {
 			r.agent = attention.NewAgent(m, r.memory, r.now)

@@ -83,6 +83,7 @@ func (s *Service) hear(ctx context.Context, now time.Time, items []intake.Item) 
 			records = append(records, evidence.Record{Item: it})
 		} else if intake.Protected(it.Source) && (len(s.ignored) < maxIgnored || s.ignored[it.Source] > 0) {
 			s.ignored[it.Source]++
+			s.tell()
 		}
 	}
 	if added, err := s.add(ctx, now, quietTrigger, records); added == 0 || err != nil {

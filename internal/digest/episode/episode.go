@@ -31,7 +31,7 @@ const (
 	maxLabel    = 200
 	maxSummary  = 600
 	maxThreads  = 16
-	// halfLife is the age at which a search counts an episode half.
+	// halfLife is the age at which an episode has lost half its lead in a search.
 	halfLife = 7 * day
 )
 
@@ -105,10 +105,10 @@ func (s *Store) search(ctx context.Context, now time.Time, q api.TimelineQuery) 
 		return nil, err
 	}
 	found, err := s.episodes(ctx, now, `id IN (SELECT value FROM json_each(?)) AND ? IN ('', subject)`, store.List(ids), q.Subject)
-	// Age takes away at most three quarters, so the one good match is still found when it is old.
+	// Age takes away less than half, so the best match stays first however old it is.
 	weight := func(e Episode) float64 {
 		fresh := math.Exp2(-float64(max(now.Sub(e.Time), 0)) / float64(halfLife))
-		return (1 + 3*fresh) / float64(1+slices.Index(ids, e.ID))
+		return (1 + fresh) / float64(1+slices.Index(ids, e.ID))
 	}
 	slices.SortFunc(found, func(a, b Episode) int { return cmp.Compare(weight(b), weight(a)) })
 	return found[:min(len(found), q.Limit)], err

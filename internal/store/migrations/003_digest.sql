@@ -80,6 +80,15 @@ CREATE TABLE digest_rules (id INTEGER PRIMARY KEY AUTOINCREMENT, rule TEXT NOT N
 -- A turn of the assistant's that was told what a source said.
 CREATE TABLE digest_disclosures (source TEXT NOT NULL, turn TEXT NOT NULL, PRIMARY KEY (source, turn)) STRICT, WITHOUT ROWID;
 
+-- A turn whose answers were erased. If it is still running, it can save no more.
+CREATE TABLE unsaid_turns (
+  turn         TEXT PRIMARY KEY,
+  conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER message_unsaid BEFORE INSERT ON messages WHEN new.turn IN (SELECT turn FROM unsaid_turns) BEGIN
+  SELECT RAISE(ABORT, 'a privacy rule changed during this answer; ask again');
+END;
+
 -- "offline" keeps an episode from every model. "action" is what the user did, in an outcome.
 CREATE TABLE digest_episodes (
   id      INTEGER PRIMARY KEY AUTOINCREMENT,
