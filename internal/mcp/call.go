@@ -35,16 +35,16 @@ func (s *Server) callTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.C
 		}
 		asker.elicit = req.Session.Elicit
 	}
-	return s.run(ctx, caller, req.Params)
+	return s.run(ctx, caller, req.Params), nil
 }
 
 // run makes one call, and words its reply for the client.
-func (s *Server) run(ctx context.Context, caller *gate.Caller, call *sdk.CallToolParamsRaw) (*sdk.CallToolResult, error) {
+func (s *Server) run(ctx context.Context, caller *gate.Caller, call *sdk.CallToolParamsRaw) *sdk.CallToolResult {
 	reply, err := s.work(ctx, func(ctx context.Context) *tools.Reply {
 		return s.Box.Call(ctx, caller, call.Name, call.Arguments, nil)
 	})
 	if err != nil {
-		return failure(err), nil
+		return failure(err)
 	}
 	if reply.Undoable {
 		s.updated(statusURI)
@@ -57,7 +57,7 @@ func (s *Server) run(ctx context.Context, caller *gate.Caller, call *sdk.CallToo
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: "image/png", Data: reply.PNG})
 	}
 	result.Content = append(result.Content, &sdk.TextContent{Text: string(reply.JSON)})
-	return result, nil
+	return result
 }
 
 // work runs do in one of the slots, and ends it if its door closes.

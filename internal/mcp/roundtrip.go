@@ -34,9 +34,8 @@ type trip struct {
 	asks   chan *sdk.ElicitParams
 	answer chan *sdk.ElicitResult
 	done   chan struct{}
-	// result and err are set before done is closed.
+	// result is set before done is closed.
 	result *sdk.CallToolResult
-	err    error
 }
 
 // parking holds the trips that wait for an answer, by their request state. The
@@ -52,7 +51,7 @@ func (s *Server) begin(ctx context.Context, caller *gate.Caller, a *asker, req *
 	a.waiting, a.elicit = detached, t.elicit
 	go func() {
 		defer cancel()
-		t.result, t.err = s.run(detached, caller, req.Params)
+		t.result = s.run(detached, caller, req.Params)
 		close(t.done)
 	}()
 	return s.follow(ctx, t)
@@ -72,7 +71,7 @@ func (t *trip) elicit(ctx context.Context, form *sdk.ElicitParams) (*sdk.ElicitR
 func (s *Server) follow(ctx context.Context, t *trip) (*sdk.CallToolResult, error) {
 	select {
 	case <-t.done:
-		return t.result, t.err
+		return t.result, nil
 	case form := <-t.asks:
 		state := rand.Text()
 		s.parked.trips.Store(state, t)

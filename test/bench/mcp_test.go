@@ -76,7 +76,7 @@ func poster(b *testing.B, o *product.Otomo) func(headers, body string) *http.Res
 }
 
 func httpCaller(b *testing.B, o *product.Otomo, stateless bool) func(int) {
-	post := poster(b, o)
+	post := poster(b, o) //nolint:bodyclose // it returns a function, whose responses are closed
 	headers, call := "Mcp-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: "+mcpTool+"\r\n", statelessCall
 	if !stateless {
 		response := post("", mcpInitialize)

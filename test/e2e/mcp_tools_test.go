@@ -72,9 +72,10 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 	for _, tool := range d.attach("agent", nil).tools() {
 		offered[tool.Name] = tool
 	}
-	page := "# Tools\n\nEvery tool, from its own schema. `" + rewriteTools + "` rewrites this page.\n\n" +
+	var page strings.Builder
+	page.WriteString("# Tools\n\nEvery tool, from its own schema. `" + rewriteTools + "` rewrites this page.\n\n" +
 		"The assistant and `otomo tool call` have them all. [MCP](mcp.md) clients get those that are not marked private, with the hints shown. " +
-		"A parameter in bold is required; null or \"\" for any other means its default.\n"
+		"A parameter in bold is required; null or \"\" for any other means its default.\n")
 	all := product.JSON[[]api.Tool](d.Otomo, "tool", "list")
 	slices.SortFunc(all, func(a, b api.Tool) int { return strings.Compare(a.Name, b.Name) })
 	for _, tool := range all {
@@ -82,13 +83,13 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 		if public := offered[tool.Name]; public != nil {
 			about = public.Description + "\n\n" + hintsOf(public.Annotations)
 		}
-		page += fmt.Sprintf("\n## %s\n\n%s\n%s", tool.Name, about, parameterTable(schemaOf(t, tool.Parameters)))
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n%s", tool.Name, about, parameterTable(schemaOf(t, tool.Parameters)))
 	}
 	const path = "../../docs/tools.md"
 	if *updateTools {
-		testenv.Must(t, os.WriteFile(path, []byte(page), 0o644))
+		testenv.Must(t, os.WriteFile(path, []byte(page.String()), 0o644))
 	}
-	if read(t, path) != page {
+	if read(t, path) != page.String() {
 		t.Error("docs/tools.md is stale; run:", rewriteTools)
 	}
 }
@@ -106,7 +107,8 @@ func parameterTable(schema tools.Schema) string {
 	if len(schema.Properties) == 0 {
 		return ""
 	}
-	table := "\n| Parameter | Type | Default | Meaning |\n|---|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("\n| Parameter | Type | Default | Meaning |\n|---|---|---|---|\n")
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		p, label := schema.Properties[name], "`"+name+"`"
 		kind, fallback := p.Type, ""
@@ -121,7 +123,7 @@ func parameterTable(schema tools.Schema) string {
 		if p.Default != nil {
 			fallback = fmt.Sprintf("`%v`", p.Default)
 		}
-		table += fmt.Sprintf("| %s | %s | %s | %s |\n", label, kind, fallback, strings.ReplaceAll(p.Description, "|", `\|`))
+		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", label, kind, fallback, strings.ReplaceAll(p.Description, "|", `\|`))
 	}
-	return table
+	return table.String()
 }
