@@ -94,18 +94,13 @@ func (cs *Commands) planBrightness(ctx context.Context, c *gate.Caller, p bright
 	if err != nil {
 		return nil, err
 	}
-	switch n, err := strconv.Atoi(strings.Trim(value, "+-%")); {
+	switch level, ok := brightnessLevel(value); {
 	case value == "":
 		return cs.planRoute(ctx, c, "Read the brightness", "brightness display", args...)
-	case value == omarchy.On || value == omarchy.Off:
-	case err != nil || n > 100:
+	case ok:
+		value = level
+	case value != omarchy.On && value != omarchy.Off:
 		return nil, refuseValue("the display's value", p.Value, "N%", "+N%", "N%-", omarchy.On, omarchy.Off)
-	case strings.Contains(value, "-"):
-		value = fmt.Sprintf("%d%%-", n)
-	case strings.Contains(value, "+"):
-		value = fmt.Sprintf("+%d%%", n)
-	default:
-		value = fmt.Sprintf("%d%%", n)
 	}
 	return cs.planRoute(ctx, c, "Change the brightness: "+value, "brightness display", append(args, value)...)
 }
@@ -180,6 +175,16 @@ func (cs *Commands) planToggle(ctx context.Context, c *gate.Caller, p togglePara
 		return cs.planRoute(ctx, c, "Turn nightlight off", "shell", "nightlight", "disable")
 	}
 	return cs.planRoute(ctx, c, "Turn nightlight on", "shell", "nightlight", "enable")
+}
+
+// directed reads `toggle FEATURE on|off` for the scripts that would ignore the
+// direction, and toggle.
+func directed(found omarchy.Call) (toggleParams, bool) {
+	feature := map[string]string{
+		"omarchy-toggle-nightlight": "nightlight", "omarchy-toggle-screensaver": "screensaver", "omarchy-toggle-notification-silencing": "do_not_disturb",
+	}[found.Command.Binary]
+	state := strings.Join(found.Args, " ")
+	return toggleParams{Feature: feature, State: state}, feature != "" && (state == omarchy.On || state == omarchy.Off)
 }
 
 type launchParams struct {

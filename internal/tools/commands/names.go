@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
@@ -45,6 +46,15 @@ func (cs *Commands) resolveNames(ctx context.Context, k *call) error {
 		return resolveURL(k)
 	case "omarchy-audio-output-volume":
 		return cs.resolveVolume(ctx, k)
+	case "omarchy-brightness-display":
+		if level, ok := brightnessLevel(k.args[len(k.args)-1]); ok {
+			k.args[len(k.args)-1] = level
+		}
+	case "omarchy-powerprofiles-set":
+		// The script takes its first argument for the power source.
+		if len(k.args) == 1 && slices.Contains([]string{"power-saver", "balanced", "performance"}, k.args[0]) {
+			k.args = []string{"autodetect", k.args[0]}
+		}
 	case "omarchy-reminder":
 		resolveReminder(k)
 	case omarchy.ShellBinary:
@@ -178,8 +188,25 @@ func (cs *Commands) resolveVolume(ctx context.Context, k *call) error {
 	return nil
 }
 
+// brightnessLevel writes "50", "+10" or "-10%" as Omarchy takes it.
+func brightnessLevel(given string) (string, bool) {
+	switch n, err := strconv.Atoi(strings.Trim(given, "+-%")); {
+	case err != nil || n > 100:
+		return "", false
+	case strings.Contains(given, "-"):
+		return fmt.Sprintf("%d%%-", n), true
+	case strings.Contains(given, "+"):
+		return fmt.Sprintf("+%d%%", n), true
+	default:
+		return fmt.Sprintf("%d%%", n), true
+	}
+}
+
 func resolveReminder(k *call) {
 	minutes, err := strconv.Atoi(k.args[0])
+	if span, notSpan := time.ParseDuration(strings.TrimSuffix(k.args[0], "in")); notSpan == nil { // "1h30m", "10min"
+		minutes, err = int(span.Round(time.Minute).Minutes()), nil
+	}
 	if err != nil || minutes < 1 {
 		return
 	}

@@ -69,6 +69,9 @@ func (cs *Commands) planRun(ctx context.Context, c *gate.Caller, p runParams) (*
 	} else if len(words) > 0 {
 		words[0] = strings.TrimPrefix(words[0], "omarchy-")
 	}
+	if len(p.Args) == 1 && p.Args[0] == "" { // a model's way to say none
+		p.Args = nil
+	}
 	return cs.plan(ctx, c, append(words, p.Args...), options{timeoutMS: p.TimeoutMS, detach: p.Detach})
 }
 
@@ -92,6 +95,9 @@ func (cs *Commands) plan(ctx context.Context, c *gate.Caller, words []string, op
 			Fields:  map[string]any{"accepts": found.Command.Args, "examples": found.Command.Examples},
 		}
 	default:
+		if p, ok := directed(found); ok {
+			return cs.planToggle(ctx, c, p)
+		}
 		return cs.planCall(ctx, c, registry, &call{command: found.Command, args: found.Args, options: opts})
 	}
 }

@@ -3,6 +3,7 @@
 package runshell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,7 @@ func (t *tool) plan(ctx context.Context, c *gate.Caller, p params) (*tools.Step,
 			return nil, err
 		}
 		return &tools.Result{
-			Data:    output{res.ExitCode, string(res.Stdout), string(res.Stderr), res.TimedOut, res.Truncated, note(hidden, verdict)},
+			Data:    output{res.ExitCode, string(res.Stdout), string(res.Stderr), res.TimedOut, res.Truncated, note(hidden, verdict, cmd.Sandbox != nil && bytes.Contains(res.Stdout, []byte("nobody")))},
 			Outside: len(res.Stdout)+len(res.Stderr) > 0,
 			Ending:  gate.Ending{Exit: &res.ExitCode, Failed: res.ExitCode != 0, TimedOut: res.TimedOut},
 		}, nil
@@ -218,13 +219,18 @@ func (t *tool) canSandbox(ctx context.Context) bool {
 }
 
 // note warns when the sandbox may have changed the answer.
-func note(hidden []string, v shell.Verdict) string {
+func note(hidden []string, v shell.Verdict, showsNobody bool) string {
+	var notes []string
+	if showsNobody {
+		notes = append(notes, "in the sandbox, root and every other user show as nobody")
+	}
 	for _, root := range slices.Concat(v.Paths, v.Searches) {
 		if slices.ContainsFunc(hidden, func(place string) bool { return paths.Within(root, place) }) {
-			return "any secret files and folders here were hidden from this command"
+			notes = append(notes, "any secret files and folders here were hidden from this command")
+			break
 		}
 	}
-	return ""
+	return strings.Join(notes, "; ")
 }
 
 func inProc(path string) bool { return paths.Within("/proc", path) }

@@ -201,3 +201,11 @@ func TestALineThatTypesCannotBeGranted(t *testing.T) {
 		t.Errorf("got %+v", cards)
 	}
 }
+
+func TestAnOwnerThatTheSandboxMasksIsExplained(t *testing.T) {
+	b := bench(t)
+	b.Sandbox()
+	if r := run(b, "echo nobody"); !strings.Contains(fmt.Sprint(r.Fields["note"]), "root") {
+		t.Errorf("got %s", r.JSON)
+	}
+}
