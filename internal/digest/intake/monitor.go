@@ -42,7 +42,7 @@ type Monitor struct {
 func (m Monitor) Run(ctx context.Context) {
 	queue := make(chan *Notification, queueSize)
 	var handling sync.WaitGroup
-	handling.Go(func() { m.deliver(queue) })
+	handling.Go(func() { deliver(queue, m.Handle) })
 	defer handling.Wait()
 	defer close(queue)
 
@@ -72,7 +72,7 @@ func (m Monitor) Run(ctx context.Context) {
 	}
 }
 
-func (m Monitor) deliver(queue <-chan *Notification) {
+func deliver(queue <-chan *Notification, handle func([]Item)) {
 	for n := range queue {
 		var batch []Item
 		for waiting := min(len(queue), maxBatch-1); ; waiting-- {
@@ -85,7 +85,7 @@ func (m Monitor) deliver(queue <-chan *Notification) {
 			n = <-queue
 		}
 		if len(batch) > 0 {
-			m.Handle(batch)
+			handle(batch)
 		}
 	}
 }

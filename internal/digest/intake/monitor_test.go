@@ -123,8 +123,8 @@ func TestMonitorReadsHintsOfEveryTypeAroundAPicture(t *testing.T) {
 		t.Errorf("got %+v", it)
 	}
 	for i, urgency := range []any{byte(2), uint32(2), int32(2), int64(2), uint16(2), "critical"} {
-		d.notify("", 0, "Array degraded", strings.Repeat("é", 100_000), map[string]any{
-			"image-data": picture{Pixels: make([]byte, 1<<20+i)}, "urgency": urgency, "desktop-entry": "org.example.Raid",
+		d.notify("", 0, "Array degraded", strings.Repeat("é", maxText), map[string]any{
+			"image-data": picture{Pixels: make([]byte, 4*maxText+i)}, "urgency": urgency, "desktop-entry": "org.example.Raid",
 			"nested": map[string]any{"a": []picture{{}}}, "empty": []int64{}, "scale": 1.5,
 		})
 		if it := receive(t, d.items); it.Source != "org.example.Raid" || it.Urgency != Critical || len([]rune(it.Body)) != MaxBody {
