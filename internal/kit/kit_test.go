@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/godbus/dbus/v5"
+
 	"otomo/internal/config"
 	"otomo/internal/kit/clients"
 	"otomo/internal/sys/proc"
@@ -193,6 +195,31 @@ git remote set-url origin https://example.org/x`, "\n") {
 	if a.ran("git commit -m x", "[main 1a2b3c4] x\n", false); a.blocks("gpgconf --kill all") {
 		t.Error("the stop outlasted a signed commit")
 	}
+}
+
+func TestAHardStopNotifiesOnce(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	bus, err := dbus.Connect(a.bin.Bus())
+	testenv.Must(t, err)
+	defer bus.Close()
+	a.Environ = a.bin.Env
+	const service = "org.freedesktop.Notifications"
+	shown := make(chan string, 4)
+	testenv.Must(t, bus.ExportMethodTable(object{
+		"Notify": func(_ string, _ uint32, _, summary, _ string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+			shown <- summary
+			return 1, nil
+		},
+	}, "/org/freedesktop/Notifications", service))
+	_, err = bus.RequestName(service, 0)
+	testenv.Must(t, err)
+	for range 3 {
+		a.ran("git commit", "error: gpg failed to sign the data\n", true)
+	}
+	if len(shown) != 1 {
+		t.Fatalf("%d notifications were shown", len(shown))
+	}
+	expect(t, <-shown, "Pi needs you")
 }
 
 func TestReadOnlyIsOptInAndLetsReadsThrough(t *testing.T) {

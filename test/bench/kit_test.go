@@ -51,8 +51,7 @@ func BenchmarkBudgetsHook(b *testing.B) {
 		b.Fatalf("cc-safety-net is not checking commands: %q", reply)
 	}
 	// In turns, so that both meet the same load.
-	var own []time.Duration
-	var theirs []time.Duration
+	var own, theirs []time.Duration
 	median("cc-safety-net before the same command", 0, 31, func(i int) time.Duration {
 		took, _ := run(ordinary, peer...)
 		own, theirs = append(own, ours(ordinary)(i)), append(theirs, took)

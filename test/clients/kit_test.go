@@ -111,7 +111,8 @@ func TestOneSessionRecallsWhatAnotherChanged(t *testing.T) {
 func TestNoisyOutputIsFoldedAndItsStatusKept(t *testing.T) {
 	Each(t, func(t *testing.T, agent *Agent) {
 		o := hookUp(t, agent)
-		agent.Bin.Script("pytest", `i=0; while [ $i -lt $1 ]; do i=$((i+1)); echo "tests/test_a.py::test_case_$i PASSED [ 50%]"; done
+		agent.Bin.Script("pytest", `echo "===== test session starts ====="; i=0
+while [ $i -lt $1 ]; do i=$((i+1)); echo "tests/test_a.py::test_case_$i PASSED [ 50%]"; done
 [ $2 = 0 ] || echo "FAILED tests/test_a.py::test_sum - assert 1 == 2"; echo "===== $1 passed in 0.1s ====="; exit $2`)
 		agent.Bin.Write(".omp/agent/config.yml", "shellMinimizer:\n  enabled: false\n")
 
@@ -134,6 +135,25 @@ func TestNoisyOutputIsFoldedAndItsStatusKept(t *testing.T) {
 			t.Errorf("the failure or its status was lost: %s", failure)
 		}
 	})
+}
+
+func TestThePiShimAsksInItsDialogAndOutlivesAMissingBinary(t *testing.T) {
+	bin := testenv.NewBin(t)
+	Link(bin)
+	pi, _ := kit.Find(Pi)
+	bin.Write("shim.mjs", string(pi.Shim(Otomo(t))))
+	bin.Write("orphan.mjs", string(pi.Shim(bin.Home+"/gone")))
+	script := bin.Write("drive.mjs", `for (const [file, answer] of [["shim", true], ["shim", false], ["orphan", false]]) {
+		const on = {};
+		(await import("./" + file + ".mjs")).default({ on: (name, f) => (on[name] = f), getActiveTools: () => ["edit"] });
+		const ui = { confirm: async (_, text) => (console.log("asked", text.endsWith("git push -f")), answer) };
+		const ctx = { cwd: "/", hasUI: true, ui, sessionManager: { getSessionId: () => "s" } };
+		console.log("blocked", (await on.tool_call({ toolName: "bash", toolCallId: "1", input: { command: "git push -f" } }, ctx))?.block === true);
+	}`)
+	out, err := bin.Runner().Output(t.Context(), proc.Cmd{Argv: []string{"node", script}, Timeout: patience})
+	if want := "asked true\nblocked false\nasked true\nblocked true\nblocked false\n"; string(out) != want {
+		t.Errorf("got %q, %v", out, err)
+	}
 }
 
 func TestTheShimsAreTypedAndClean(t *testing.T) {

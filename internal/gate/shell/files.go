@@ -65,7 +65,12 @@ func (c *call) copy() {
 			target = word{text: target.text + "/" + path.Base(source.text)}
 		}
 		c.write(target)
-		c.replaceTree(c.path(source), target)
+		losses, from := len(c.verdict.Losses), c.path(source)
+		c.replaceTree(from, target)
+		// Bringing back what was replaced must not cost the file that took its place.
+		if top := workTree(path.Dir(from)); c.name == "mv" && len(c.verdict.Losses) > losses && top != "" && top == workTree(c.path(target)) {
+			c.destroysFile(source, "writes over an existing file")
+		}
 	}
 }
 

@@ -138,6 +138,7 @@ func TestWhatACommandDestroysComesBackExactly(t *testing.T) {
 		{"", "rm -rf notes/*"},
 		{"", "find . -name '*.txt' -delete"},
 		{"", "sort c >c; cp new.txt x.env"},
+		{"", "mv new.txt c"},
 		{"", "echo through >notes/link"},
 		{"", "chmod -R 700 notes"},
 		{submodule, "git reset --hard --recurse-submodules"},
