@@ -36,6 +36,9 @@ func Analyse(line string, at Place) Verdict {
 		w.withCarriageReturns(line)
 	}
 	v := w.verdict
+	if v.Effect == Destroy && (w.steps > maxSteps || w.bytes > maxBytes) { // not all that it reaches was seen
+		v.Losses = append(v.Losses, Loss{Reason: v.Reason})
+	}
 	switch {
 	case v.Effect != Read:
 	case w.doubted != "":

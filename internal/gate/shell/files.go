@@ -68,7 +68,7 @@ func (c *call) copy() {
 		losses, from := len(c.verdict.Losses), c.path(source)
 		c.replaceTree(from, target)
 		// Bringing back what was replaced must not cost the file that took its place.
-		if top := workTree(path.Dir(from)); c.name == "mv" && len(c.verdict.Losses) > losses && top != "" && top == workTree(c.path(target)) {
+		if c.name == "mv" && len(c.verdict.Losses) > losses && from != "" && within(path.Dir(from), workTree(c.path(target))) {
 			c.destroysFile(source, "writes over an existing file")
 		}
 	}

@@ -194,7 +194,8 @@ func TestWhatNoSnapshotCoversIsAGap(t *testing.T) {
 		"rm -rf .git": "own history", "rm -rf .": "own history", "rm .git/HEAD": "own history", "find . -name HEAD -delete": "own history",
 		"find . -type f -delete": "own history", "git -C ../bare branch -D x": "own history",
 		"rm -rf ~/Documents": "outside any", "rm away/x": "outside any", "rm -rf away/": "outside any", "echo >away/x": "outside any",
-		"git clean -fdx": "more than 1 MiB", "rm big.env": "more than 1 MiB",
+		"rm c; echo {1..300000}": "cannot be told",
+		"git clean -fdx":         "more than 1 MiB", "rm big.env": "more than 1 MiB",
 	} {
 		if _, gaps := p.take(line); len(gaps) == 0 || !strings.Contains(gaps[0].Why.Error(), want) {
 			t.Errorf("%s: the gaps are %v, want %q", line, gaps, want)

@@ -4,7 +4,7 @@ import { send } from "./send.js";
  * @typedef {{ sessionID: string }} Session
  * @typedef {Session & { tool: string, callID: string }} Call
  * @typedef {{ type: string, text?: string, synthetic?: boolean }} Part
- * @typedef {{ agent?: string, recalled?: string, said?: string }} State
+ * @typedef {{ agent?: string, recalled?: string[], said?: string }} State
  */
 
 /**
@@ -38,16 +38,16 @@ export async function Otomo({ directory }) {
 			const { context } = await forward("UserPromptSubmit", sessionID, {
 				prompt: typed.flatMap((part) => part.text ?? []).join("\n"),
 			});
-			sessions.set(sessionID, {
-				agent: message.agent,
-				recalled: context ?? state(sessionID).recalled,
-			});
+			// No fact is given twice, and a system prompt is no part of the history.
+			const { recalled = [] } = state(sessionID);
+			if (context) recalled.push(context);
+			sessions.set(sessionID, { agent: message.agent, recalled });
 		},
 
 		/** @type {(input: Partial<Session>, output: { system: string[] }) => Promise<void>} */
 		"experimental.chat.system.transform": async ({ sessionID }, { system }) => {
 			const recalled = sessions.get(sessionID ?? "")?.recalled;
-			if (recalled) system.push(recalled);
+			if (recalled) system.push(...recalled);
 		},
 
 		/** @type {(input: Call, output: { args: object }) => Promise<void>} */
@@ -87,6 +87,7 @@ export async function Otomo({ directory }) {
 		"experimental.session.compacting": async ({ sessionID }, output) => {
 			const { context } = await forward("PreCompact", sessionID);
 			if (context) output.context.push(context);
+			state(sessionID).recalled = [];
 		},
 
 		/** @param {{ event: { type: string, properties: Session } }} input */
