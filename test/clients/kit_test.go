@@ -137,6 +137,21 @@ while [ $i -lt $1 ]; do i=$((i+1)); echo "tests/test_a.py::test_case_$i PASSED [
 	})
 }
 
+func TestTheShellOfAnAgentThatMayNotEditOnlyReads(t *testing.T) {
+	Each(t, func(t *testing.T, agent *Agent) {
+		hookUp(t, agent).Configure("kit.read_only = true")
+		agent.Args = map[string][]string{
+			Claude: {"--permission-mode=plan"}, OpenCode: {"--agent", "plan"}, Pi: {"--tools", "read,bash"}, OMP: {"--tools", "read,bash"},
+		}[agent.Name]
+
+		session := agent.Run("make a plan", Shell("cat work.txt"), Shell("sed -i s/committed/edited/ work.txt"))
+
+		if !strings.Contains(session.Results[0], "committed") || !strings.Contains(session.Results[1], "session is read-only") {
+			t.Errorf("the model was told %q", session.Results)
+		}
+	}, Claude, OMP, Pi, OpenCode) // Codex has no plan mode without a screen.
+}
+
 func TestThePiShimAsksInItsDialogAndOutlivesAMissingBinary(t *testing.T) {
 	bin := testenv.NewBin(t)
 	Link(bin)
