@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 )
 
-// Into, when deferred, turns a panic into *err and logs its stack.
+// Into turns a panic into *err, and logs its stack. Defer it.
 func Into(err *error) {
 	if fault := recover(); fault != nil {
 		slog.Error("a call panicked", "fault", fault, "stack", string(debug.Stack()))

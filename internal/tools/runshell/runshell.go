@@ -91,7 +91,7 @@ func (t *tool) plan(ctx context.Context, c *gate.Caller, p params) (*tools.Step,
 		listsProcesses := starts(verdict, "ps", "pgrep", "pidof", "pstree", "top", "w", "lsof")
 		action.Effect, cmd.Sandbox = gate.Read, &proc.Sandbox{ReadOnly: true, Hide: hidden, ListsProcesses: listsProcesses}
 	} else {
-		action.Reason, action.Touches = obstacle, append(verdict.Paths, c.Dir)
+		action.Reason, action.Touches = obstacle, slices.Concat(verdict.Paths, []string{c.Dir})
 		if t.canSandbox(ctx) {
 			// Approved or not, it must not reach Otomo's own files. /proc guards itself.
 			cmd.Sandbox = &proc.Sandbox{Hide: slices.DeleteFunc(view.Own, inProc)}
