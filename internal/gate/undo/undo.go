@@ -30,7 +30,7 @@ type Step struct {
 	Repository string
 }
 
-// ErrObsolete, wrapped, says that a step can never work, as when its window has
+// ErrObsolete is wrapped to say that a step can never work, as when its window has
 // closed. The step is dropped; after any other error it stays, to be tried again.
 var ErrObsolete = errors.New("nothing left to undo")
 
