@@ -133,7 +133,8 @@ func (s *Service) SetPrivacy(ctx context.Context, c api.PrivacyChange) (view api
 	}
 	if !slices.Contains(names, c.Source) {
 		view.Detail = "not seen yet"
-		if near := text.Nearest(c.Source, names); len(near) > 0 {
+		// A service that has a name of its own is no slip of the hand.
+		if near := text.Nearest(c.Source, names); len(near) > 0 && seen.Name == c.Source {
 			view.Detail += "; did you mean " + near[0] + "?"
 		}
 	}

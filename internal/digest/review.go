@@ -169,7 +169,7 @@ func (r *review) commit(ctx context.Context) error {
 			if err := archive.Save(tx, d); err != nil {
 				return err
 			}
-			for _, e := range d.Entries {
+			for _, e := range slices.Backward(d.Entries) { // memory lists the last first
 				r.episodes = append(r.episodes, episodeOf(d, e, episode.Digest, gist(e)))
 			}
 		}

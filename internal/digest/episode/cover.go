@@ -114,7 +114,9 @@ func (s *Store) summarise(ctx context.Context, now time.Time, run []point) (Span
 		if t.times > 1 {
 			part += fmt.Sprintf(" (%d times)", t.times)
 		}
-		if t.among == 1 {
+		if len(run) == 1 && strings.Contains(t.Summary, t.Label) {
+			part = t.Summary
+		} else if t.among == 1 {
 			part += ": " + t.Summary
 		}
 		parts = append(parts, part)

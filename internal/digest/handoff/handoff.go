@@ -52,7 +52,7 @@ func (d *Desk) Agent(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("this needs an Omarchy that has a default agent: %w", err)
 	}
 	if strings.TrimSpace(string(name)) == "" {
-		return "", errors.New("no default agent is set; choose one with `omarchy default agent NAME`")
+		return "", errors.New("no default agent is set; choose one with `omarchy-default-agent NAME`")
 	}
 	return text.Line(string(name), 40), nil
 }
