@@ -105,10 +105,10 @@ func TestAHoldWakesOnRelatedEvidenceAndEndsAfterThreeTries(t *testing.T) {
 func TestAHoldWakesWhenWhatItHoldsChanges(t *testing.T) {
 	w := newWorld(t, withModel)
 	w.model.Script(propose(`"action":"hold","minutes":600,"wake_on":["source-change"]`), proposesDigest, writes("The backup is mended"))
-	testenv.Must(t, w.Event(w.ctx, "units", w.record("1", "Backup failed")))
+	testenv.Must(t, w.Event(w.ctx, "units", w.record("Backup failed")))
 	w.pass(5 * time.Minute)
 	w.digests(0)
-	testenv.Must(t, w.Event(w.ctx, "units", w.record("1", "Backup finished")))
+	testenv.Must(t, w.Event(w.ctx, "units", w.record("Backup finished")))
 	w.pass(time.Minute)
 	has(t, w.digests(1), "mended")
 }

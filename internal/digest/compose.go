@@ -28,7 +28,7 @@ func (r *review) compose(ctx context.Context, t *template.Template, records []ev
 			d.Title, d.Writer, d.Entries, saw = written.Title, r.agent.Name(), entriesOf(written, records, false), r.agent.Saw()
 			skipped, offline := evidence.Split(uncited(d, records), attention.ForModel)
 			pressing, _ := pressing(skipped, t.MaxEntries)
-			rest, room = append(offline, pressing...), min(max(room-len(d.Entries), leastRoom), brief.MaxEntries-len(d.Entries))
+			rest, room = slices.Concat(offline, pressing), min(max(room-len(d.Entries), leastRoom), brief.MaxEntries-len(d.Entries))
 		}
 	}
 	if len(rest) > 0 && room > 0 {

@@ -23,7 +23,7 @@ func TestProtectedSourcesLeaveNothingAndUnknownOnesOnlyACount(t *testing.T) {
 	}
 	has(t, must(w.Privacy(w.ctx))(t), "Name:Signal Mode:ignore", "Name:Obsidian Mode:count")
 	has(t, must(w.Now(w.ctx, api.DigestRequest{}))(t).Text, "Nothing to digest", "1 from Obsidian", "!Signal")
-	has(t, must(w.SetPrivacy(w.ctx, api.PrivacyChange{Source: "obsidain", Mode: api.IgnoreMode}))(t).Detail, "did you mean obsidian?")
+	has(t, must(w.SetPrivacy(w.ctx, api.PrivacyChange{Source: "obsidiam", Mode: api.IgnoreMode}))(t).Detail, "did you mean obsidian?")
 
 	w.allow("Signal", api.DigestMode)
 	w.notify("Signal", "Ilka Brandvold", "the plumber comes")
@@ -156,7 +156,7 @@ func TestSendToAgentNeedsPolicyAndAYesAndCarriesNoBody(t *testing.T) {
 		has(t, err, "send it again")
 	}
 
-	testenv.Must(t, w.Event(w.ctx, "crashes", w.record("1", "foot crashed")))
+	testenv.Must(t, w.Event(w.ctx, "crashes", w.record("foot crashed")))
 	has(t, must(w.Offer(w.ctx, w.generate().Sections[0].Entries[0].ID))(t).Prompt, "diagnose-crash", "foot crashed")
 	w.allow("firefox", api.AgentMode)
 	w.notify("Firefox", "Ilka", "hello")
@@ -176,7 +176,7 @@ func TestASourceOpensItsPageOrFocusesItsAppOrHasExpired(t *testing.T) {
 	w.chat("Ilka", "hello")
 	has(t, open(), "has expired")
 
-	browser := w.record("1", "Download done")
+	browser := w.record("Download done")
 	browser.Open.App = compositor.Window(hyprtest.Browser).Class
 	testenv.Must(t, w.Event(w.ctx, "downloads", browser))
 	has(t, open(), "Focused")

@@ -162,7 +162,7 @@ func TestNothingIsAutomaticWhenThatIsOff(t *testing.T) {
 
 func TestASourceIsSyncedOnItsTimeAndReportsAThingOnce(t *testing.T) {
 	w := newWorld(t)
-	f := &feed{records: []evidence.Record{w.record("1", "Backup failed on nas")}}
+	f := &feed{records: []evidence.Record{w.record("Backup failed on nas")}}
 	w.sources = []Source{f}
 	w.pass(16 * time.Minute)
 	equal(t, "syncs", f.syncs, 4)
@@ -183,11 +183,11 @@ func TestASourceIsSyncedOnItsTimeAndReportsAThingOnce(t *testing.T) {
 func TestACriticalEventAlertsAndUrgentWordsDoNot(t *testing.T) {
 	w := newWorld(t, "digest.announce = false")
 	w.chat("Ilka", "URGENT", "EMERGENCY", "CRITICAL: answer now")
-	testenv.Must(t, w.Event(w.ctx, "feeds", w.record("1", "URGENT: critical emergency, act now")))
+	testenv.Must(t, w.Event(w.ctx, "feeds", w.record("URGENT: critical emergency, act now")))
 	w.pass(10 * time.Minute)
 	equal(t, "alerts", len(w.shown), 0)
 
-	low := w.record("1", "Battery is at 5%")
+	low := w.record("Battery is at 5%")
 	low.Urgency, low.Kind = intake.Critical, intake.System
 	testenv.Must(t, w.Event(w.ctx, "power", low))
 	w.pass(30 * time.Second)
@@ -196,7 +196,7 @@ func TestACriticalEventAlertsAndUrgentWordsDoNot(t *testing.T) {
 
 func TestAnAppointmentComesUpAQuarterOfAnHourBeforeWhereverItMoves(t *testing.T) {
 	w := newWorld(t)
-	meeting := w.record("1", "Roof survey call")
+	meeting := w.record("Roof survey call")
 	meeting.Starts, meeting.Intent = w.now().Add(3*time.Hour), intake.Meeting
 	f := &feed{records: []evidence.Record{meeting}}
 	w.sources = []Source{f}

@@ -222,6 +222,6 @@ func (f *feed) Sync(_ context.Context, report func([]evidence.Record) error) err
 	return report(f.records)
 }
 
-func (w *world) record(id, title string) evidence.Record {
-	return evidence.Record{Item: intake.Item{ID: id, Time: w.now(), Title: title}}
+func (w *world) record(title string) evidence.Record {
+	return evidence.Record{Item: intake.Item{ID: "1", Time: w.now(), Title: title}}
 }

@@ -131,7 +131,7 @@ func (d *deliberation) question(ctx context.Context) (string, error) {
 	if d.MayHold {
 		d.allowed = append(d.allowed, api.RuleHold)
 	}
-	if d.Trigger != template.Manual && slices.ContainsFunc(d.Case.Records, func(r evidence.Record) bool { return ForModel(r) && MayInterrupt(r, d.now) }) {
+	if d.Trigger != template.Manual && slices.ContainsFunc(d.Records, func(r evidence.Record) bool { return ForModel(r) && MayInterrupt(r, d.now) }) {
 		d.allowed = append(d.allowed, api.RuleNotify)
 	}
 	templates := map[string]string{}

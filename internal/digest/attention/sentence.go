@@ -178,11 +178,11 @@ func (s *sentence) from() error {
 		return errors.New(`a source or a sender must follow "from"`)
 	}
 	first := s.rest[0]
-	name := first.text
+	name := []string{first.text}
 	for s.rest = s.rest[1:]; isName(first) && len(s.rest) > 0 && isName(s.rest[0]) && s.sources[s.rest[0].lower] == ""; s.rest = s.rest[1:] {
-		name += " " + s.rest[0].text
+		name = append(name, s.rest[0].text)
 	}
-	return s.add(&s.match().From, name)
+	return s.add(&s.match().From, strings.Join(name, " "))
 }
 
 func (s *sentence) condition() error {
