@@ -21,6 +21,9 @@ FocusScope {
     runs_anything: "run a command",
     sends: "send something"
   })
+  // Whatever is too long for its own place is also written out in the part that scrolls.
+  readonly property var overflow: [root.card.summary, root.card.reason, root.card.target, root.card.covers].filter(text => text?.length > 120)
+  readonly property var detail: root.card.detail ? root.card.detail.replace(/\n$/, "").split("\n") : []
 
   function disarm(): void {
     root.armed = false
@@ -109,7 +112,7 @@ FocusScope {
       Layout.fillWidth: true
       Layout.fillHeight: true
       implicitHeight: lines.contentHeight + 2 * Look.inset
-      visible: !!root.card.detail
+      visible: lines.count > 0
       color: Look.fill
       radius: Look.radius
 
@@ -118,7 +121,7 @@ FocusScope {
 
         anchors.fill: parent
         anchors.margins: Look.inset
-        model: (root.card.detail ?? "").replace(/\n$/, "").split("\n")
+        model: root.detail.concat(...root.overflow.map(text => ["", text])).slice(root.detail.length > 0 ? 0 : 1)
 
         delegate: Label {
           id: line
@@ -126,7 +129,7 @@ FocusScope {
           required property string modelData
           required property int index
           // A diff's first two lines name its files.
-          readonly property bool edited: !!root.card.is_diff && line.index >= 2 && /^[+-]/.test(line.modelData)
+          readonly property bool edited: !!root.card.is_diff && line.index >= 2 && line.index < root.detail.length && /^[+-]/.test(line.modelData)
 
           width: lines.width
           text: line.modelData
@@ -149,8 +152,8 @@ FocusScope {
 
     Caption {
       Layout.alignment: Qt.AlignRight
-      visible: !!root.card.detail && lines.contentHeight > lines.height + 1
-      text: lines.atYEnd ? `End of ${lines.count} lines` : `${lines.count} lines: scroll for the rest`
+      visible: lines.count > 0 && lines.contentHeight > lines.height + 1
+      text: lines.atYEnd ? "That is all of it" : "Scroll for the rest"
     }
 
     Fact { name: "Grant"; text: root.card.covers ? `Any yes but once lets it ${root.card.covers}` : "" }

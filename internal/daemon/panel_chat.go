@@ -55,6 +55,9 @@ func (p *panelHost) chatMethods(t methodTable) {
 		return screen.New(p.box.Runner).Copy(ctx, screen.PlainText, []byte(whole))
 	})
 	handle(t, api.ListOffers, func(ctx context.Context, _ *client, q api.Query) ([]api.Offer, error) {
+		if q.Text == "" {
+			_, _ = p.omarchy.Registry(ctx) // the panel has opened: be ready for its first word
+		}
 		return panel.Offers(p.suggester.AsTyped(ctx, q.Text)), nil
 	})
 	handle(t, api.BrowseHistory, p.browseHistory)

@@ -15,6 +15,9 @@ FocusScope {
   readonly property var entries: root.typing ? root.offers : conversation.count === 0 && !Otomo.needsModel ? Otomo.quickActions : []
   // With no cursor, Enter asks the model. Only the arrows set one, never the pointer.
   property int cursor: -1
+  readonly property string draft: Otomo.draft
+  // A button that has done its work vanishes with the focus.
+  readonly property bool focusVanished: root.activeFocus && root.Window.activeFocusItem?.visible === false
 
   function run(entry: var): void {
     root.cursor = -1
@@ -50,6 +53,8 @@ FocusScope {
   implicitHeight: layout.implicitHeight
 
   onEntriesChanged: root.cursor = -1
+  onDraftChanged: root.cursor = -1
+  onFocusVanishedChanged: if (root.focusVanished) Qt.callLater(composer.type, "")
 
   // Typing goes to the composer from anywhere on the page.
   Keys.onPressed: event => {

@@ -27,6 +27,7 @@ ListRow {
     text: "Add hotkeys"
     primary: true
     onClicked: Otomo.act("install.apply", { what: "hotkeys" }, () => {
+      Otomo.report({ message: "The hotkeys are added; Settings lists them." }, "")
       Daemon.send("panel.welcomed", {})
     })
   }

@@ -144,12 +144,12 @@ Singleton {
   Process {
     id: starter
 
+    stdout: StdioCollector { id: started }
     stderr: StdioCollector { id: complaint }
     onRunningChanged: {
       if (starter.running || root.link) return
-      const problem = complaint.text.trim().replace(/^otomo: /, "")
-      if (problem !== "" && !problem.includes("config.toml")) root.backOff(problem)
-      else root.dial()
+      if (started.text !== "") root.dial()
+      else root.backOff(complaint.text.trim().replace(/^otomo: /, ""))
     }
   }
 

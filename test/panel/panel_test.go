@@ -93,7 +93,7 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 	d := newDesktop(t, "vm")
 	d.useModel()
-	d.sh(`otomo install hotkeys; hyprctl reload`)
+	d.sh(`otomo install hotkeys; hyprctl reload; otomo config set panel.reduced_motion true`) // emulation draws slowly
 	active := func(class string) {
 		d.eventually(class+" has the focus", func() bool { return d.sh(`hyprctl -j activewindow | jq -r .class`) == class })
 	}
