@@ -123,6 +123,7 @@ func (cs *cards) addPanel(c *client) {
 	}
 	cs.panels = append(cs.panels, c)
 	go func() {
+		signal(cs.stirred)
 		c.outbox.drain(c.life, c.emit)
 		signal(cs.stirred)
 	}()

@@ -13,39 +13,49 @@ import (
 
 const cardNotice = "Otomo needs your approval"
 
-// announceCards keeps one notification up for as long as a card waits behind a closed panel.
+// An announcement is a card, as told through the shell that holds a panel.
+type announcement struct {
+	card  string
+	shell *client
+}
+
+// announceCards keeps one notification up for as long as a card waits behind a
+// closed panel. The shell is the notification server too, so a new one is told anew.
 func (p *panelHost) announceCards(ctx context.Context) {
 	var (
-		shown notify.ID
-		about string
+		shown announcement
+		id    notify.ID
 	)
 	for ctx.Err() == nil {
 		select {
 		case <-p.cards.stirred:
 		case <-ctx.Done():
 		}
-		card, _ := p.cards.first()
-		if ctx.Err() != nil || p.cards.showing() {
-			card = api.Card{}
+		var wanted announcement
+		card, waits := p.cards.first()
+		if panels := p.cards.allPanels(); waits && len(panels) > 0 && !p.cards.showing() {
+			wanted = announcement{card.ID, panels[0]}
 		}
-		if card.ID == about {
+		if wanted == shown {
 			continue
 		}
-		if shown != 0 {
-			p.withdraw(ctx, shown)
+		if id != 0 {
+			p.withdraw(ctx, id, shown.shell)
 		}
-		if shown, about = 0, card.ID; card.ID != "" {
-			shown = p.tellUser(ctx, notify.Notification{Summary: cardNotice, Body: card.Caller + ": " + card.Summary, Urgent: true, Transient: true, Opens: "ask"})
+		if shown, id = wanted, 0; wanted.card != "" {
+			id = p.tellUser(ctx, notify.Notification{Summary: cardNotice, Body: card.Caller + ": " + card.Summary, Urgent: true, Transient: true, Opens: "ask"})
 		}
 	}
 }
 
-func (p *panelHost) withdraw(ctx context.Context, id notify.ID) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+func (p *panelHost) withdraw(ctx context.Context, id notify.ID, shell *client) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	p.notifier.Withdraw(ctx, id)
-	// Omarchy's first shells leave a closed notification on screen.
+	// Omarchy's first shells leave a closed notification on screen, so it is dismissed by name too.
 	_, _ = p.omarchy.Call(ctx, "notifications", "dismiss", cardNotice)
+	if shell.life.Err() == nil { // to the next shell, the id means another's notification
+		p.notifier.Withdraw(ctx, id)
+	}
 }
 
 func (p *panelHost) tellUser(ctx context.Context, note notify.Notification) notify.ID {
