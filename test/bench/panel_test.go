@@ -83,6 +83,7 @@ func BenchmarkDesktopPanel(b *testing.B) {
 	}
 	s := restartShell(b)
 	without := residentMiB(b, s.pid)
+	report("shell CPU without the plugin", cpuPercent(b, s.pid), 0, "%")
 	median("Omarchy's own display panel opens", 0, 9, s.openAndClose(b))
 
 	o, model := product.New(b, binary(b), os.Environ()), modeltest.Start(b)
@@ -96,20 +97,20 @@ func BenchmarkDesktopPanel(b *testing.B) {
 	median("the panel opens", 100, 9, s.openAndClose(b))
 
 	const section = "## Part\n\nSome **bold** words, a [link](https://example.com) and `code`.\n\n- one\n- two\n\n```sh\nls -l\n```\n\n|a|b|\n|-|-|\n|1|2|\n\n"
-	model.Script(modeltest.Say(strings.Repeat(section, 50_000/len(section))))
+	model.Script(modeltest.Hang(strings.Repeat(section, 50_000/len(section))))
 	client := o.Connect(api.Script, nil)
 	s.open(b)
 	time.Sleep(time.Second)
 	s.drawn()
 	mustCall(b, client, api.AskChat, api.ChatQuestion{Text: "at length"})
-	product.Eventually(b, "the answer ended", func() bool { return !mustCall(b, client, api.GetPanelStatus, api.None{}).Working })
-	// The runner draws without a pause until the end, so any gap is a stall.
-	time.Sleep(200 * time.Millisecond)
+	// The runner draws without a pause until the turn ends, so any gap is a stall.
+	time.Sleep(5 * time.Second)
 	frames, gaps := s.drawn(), []time.Duration{0}
 	for i := 1; i < len(frames); i++ {
 		gaps = append(gaps, frames[i].Sub(frames[i-1]))
 	}
 	median("longest wait for a frame while 50 KB streams in", 0, 1, func(int) time.Duration { return slices.Max(gaps) })
+	mustCall(b, client, api.StopChat, api.None{})
 	inDesktop(b, "DISPLAY=:0 xdotool key Escape; sleep 1")
 	median("the panel opens on that answer", 100, 5, s.openAndClose(b))
 }

@@ -22,7 +22,7 @@ import (
 // maxIndent, in characters, leaves a deep list room for its words.
 const maxIndent = 20
 
-var gfmParser = sync.OnceValue(func() parser.Parser { return parser.New(parser.WithExtensions(extension.GFMParser)) })
+var gfmParser = sync.OnceValue(func() parser.Parser { return parser.New(parser.WithExtensions(extension.NewGFMParser())) })
 
 // A renderer flattens a document. Neighbouring paragraphs share a block, so
 // that a selection can run across them.
