@@ -50,6 +50,7 @@ func newDesktop(t *testing.T, kind string) *desktop {
 		cd otomo && git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm plugin
 		omarchy plugin add file:///home/user/otomo --enable --yes`)
 	d.await("the daemon serves", func(s status) bool { return s.Daemon == "serving" })
+	d.sh(`otomo config set policy.ask_timeout_s 600`)
 	t.Cleanup(d.checkLog)
 	return d
 }
@@ -148,7 +149,7 @@ func (d *desktop) openPanel() {
 func (d *desktop) clickAt(x, y int) { d.control("click", strconv.Itoa(x), strconv.Itoa(y)) }
 
 func (d *desktop) useModel() {
-	d.sh(`otomo config set providers.local.base_url http://127.0.0.1:11434/v1; otomo config set model local/mock; otomo config set policy.ask_timeout_s 600`)
+	d.sh(`otomo config set providers.local.base_url http://127.0.0.1:11434/v1; otomo config set model local/mock`)
 	d.await("the model is set", func(s status) bool { return s.Model != "" })
 }
 

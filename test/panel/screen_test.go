@@ -50,7 +50,7 @@ func inked(shot image.Image) string {
 	return fmt.Sprintf("P5 %d %d 255\n%s", large.Rect.Dx(), large.Rect.Dy(), large.Pix)
 }
 
-// see waits for words to show in the panel, and returns where their last showing starts.
+// see waits for words to show in the panel, and returns where their first showing starts.
 func (d *desktop) see(phrase string) (x, y int) {
 	d.t.Helper()
 	const left, top, text = 6, 7, 11 // the columns of Tesseract's table
@@ -66,7 +66,7 @@ func (d *desktop) see(phrase string) (x, y int) {
 				words = append(words, columns)
 			}
 		}
-		for i := len(words) - len(want); i >= 0; i-- {
+		for i := range len(words) - len(want) + 1 {
 			n := 0
 			for n < len(want) && strings.Contains(words[i+n][text], want[n]) {
 				n++
