@@ -8,7 +8,7 @@ const DigestTopic = "digest"
 // The methods for digests and their entries. The first call of DigestHome,
 // DigestNow or DigestSources starts the listening.
 const (
-	// DigestHome is the main page, and gives the bar its unread count.
+	// DigestHome is the main page.
 	DigestHome Method[None, DigestOverview] = "digest.home"
 	// DigestNow checks every source and makes a digest. [Cancel] ends it.
 	DigestNow Method[DigestRequest, DigestResult] = "digest.now"

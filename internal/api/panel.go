@@ -207,8 +207,6 @@ type SettingsRow struct {
 	Control string `json:"control"`
 	// Value is the key's value, as [Setting] takes it.
 	Value string `json:"value"`
-	// Page is the page of the panel that the row leads to.
-	Page string `json:"page,omitempty"`
 }
 
 // A Setting is a key of config.toml, and its value as a person would type it.

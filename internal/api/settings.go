@@ -18,4 +18,6 @@ type Row struct {
 	Method  string `json:"method,omitempty"`
 	Params  any    `json:"params,omitempty"`
 	Confirm string `json:"confirm,omitempty"`
+	// Page is the page of the panel that the row leads to.
+	Page string `json:"page,omitempty"`
 }

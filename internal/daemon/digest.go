@@ -21,15 +21,19 @@ func (d *daemon) digestFeature() feature {
 		Config: d.config, DB: d.db, Providers: d.providers, Runner: d.box.Runner, Hypr: d.hypr,
 		Templates: template.Library(filepath.Join(d.dirs.Config, "templates")),
 		Home:      d.dirs.Home, Environ: d.session.Environ, Now: alarm.Clock(),
-		Notify:  notify.New(d.session.Bus, d.box.Runner).Send,
-		Changed: func() { d.changed(api.DigestTopic) },
-		Unsay:   d.unsay,
+		Notify: notify.New(d.session.Bus, d.box.Runner).Send,
+		Changed: func() {
+			d.changed(api.DigestTopic)
+			d.changed(api.StatusTopic)
+		},
+		Unsay: d.unsay,
 	})
 	s.Register(d.box)
 	return feature{
 		methods:  func(t methodTable) { d.digestMethods(t, s) },
 		run:      s.Run,
 		saved:    s.Saved,
+		unread:   s.Unread,
 		needed:   s.Listening,
 		settings: func(context.Context) []api.Section { return digestSettings(s) },
 		probes: func(api.Keys) []probe {
@@ -62,6 +66,9 @@ func digestSettings(s *digest.Service) []api.Section {
 	}
 	return []api.Section{{Title: "Digest", Rows: []api.Row{
 		{Label: "Listen to notifications", Key: "digest.enabled", Help: "No text is kept from a source until you allow it."},
+		{Label: "Privacy of each source", Page: "privacy"},
+		{Label: "Rules and next reviews", Page: "attention"},
+		{Label: "Templates", Page: "templates"},
 		{Label: "Models that may read them", Key: "digest.use_model", Options: []string{config.NoModel, config.LocalModel, config.AnyModel}, Help: "Now " + s.Writer() + "."},
 		{Label: "Model for digests", Key: "digest.model", Help: "As provider/model. Empty means the assistant's."},
 		{Label: "Review by itself", Key: "digest.automatic", Help: "After a quiet spell, after Do Not Disturb, and daily."},

@@ -69,6 +69,12 @@ func (s *Service) Home(ctx context.Context) (api.DigestOverview, error) {
 	return home, err
 }
 
+// Unread counts the digests that were not read, for the bar. Unlike [Service.Home], it starts no listening.
+func (s *Service) Unread(ctx context.Context) int {
+	all, _ := s.archive.List(ctx) // Home reports the error
+	return len(slices.DeleteFunc(all, func(d archive.Digest) bool { return d.Read != 0 }))
+}
+
 // Problems says what is not working.
 func (s *Service) Problems() []string {
 	s.mu.Lock()

@@ -17,7 +17,7 @@ import (
 // them those of the features. Sections with one title become one.
 func Settings(cfg *config.Config, features []api.Section) []api.SettingsSection {
 	page := func(label, help, name, value string) api.SettingsRow {
-		return api.SettingsRow{Row: api.Row{Label: label, Help: help}, Control: "page", Page: name, Value: value}
+		return api.SettingsRow{Row: api.Row{Label: label, Help: help, Page: name}, Control: "page", Value: value}
 	}
 	sections := []api.SettingsSection{{Title: "Assistant", Rows: []api.SettingsRow{
 		page("Model", "", "models", cmp.Or(text.Line(cfg.Model, 200), "None")),
@@ -72,6 +72,8 @@ func withValue(cfg *config.Config, row api.Row) api.SettingsRow {
 	if row.Key == "" {
 		if row.Button != "" {
 			shown.Control = "button"
+		} else if row.Page != "" {
+			shown.Control = "page"
 		}
 		return shown
 	}
