@@ -1,0 +1,91 @@
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import "../core"
+import "../kit"
+
+// A template's file. The daemon checks it, and it is reviewed before it is installed.
+FocusScope {
+  id: root
+
+  function review(): void {
+    Otomo.act("digest.template.check", { text: input.text }, template => {
+      delete Place.edits[Place.template.id]
+      Place.edits[template.id] = input.text
+      Place.template = template
+      Otomo.back()
+    })
+  }
+
+  implicitHeight: layout.implicitHeight
+
+  ColumnLayout {
+    id: layout
+
+    anchors.fill: parent
+    spacing: Look.space(8)
+
+    Rectangle {
+      Layout.fillWidth: true
+      Layout.fillHeight: true
+      implicitHeight: Look.space(400)
+      color: Look.fill
+      radius: Look.radius
+
+      Flickable {
+        id: view
+
+        anchors.fill: parent
+        anchors.margins: Look.inset
+        contentHeight: input.height
+        clip: true
+        boundsBehavior: Flickable.StopAtBounds
+
+        T.ScrollBar.vertical: ScrollMark { view: view }
+
+        Selectable {
+          id: input
+
+          width: view.width
+          height: Math.max(input.implicitHeight, view.height)
+          focus: true
+          readOnly: false
+          font.pixelSize: Look.small
+          font.features: Look.noLigatures
+          horizontalAlignment: TextEdit.AlignLeft
+          onTextChanged: if (input.text !== "") Place.edits[Place.template.id] = input.text
+          onCursorRectangleChanged: {
+            const line = input.cursorRectangle
+            view.contentY = Math.min(Math.max(view.contentY, line.y + line.height - view.height), line.y)
+          }
+          Component.onCompleted: input.text = Place.edits[Place.template.id] ?? Place.template.text
+
+          Keys.onReturnPressed: event => {
+            event.accepted = !!(event.modifiers & Qt.ControlModifier)
+            if (event.accepted) root.review()
+          }
+        }
+      }
+    }
+
+    RowLayout {
+      spacing: Look.space(6)
+
+      Caption {
+        Layout.fillWidth: true
+        text: "Ctrl+Enter reviews it"
+      }
+
+      Action {
+        text: "Start over"
+        onClicked: input.text = Place.template.text
+      }
+
+      Action {
+        text: "Review"
+        primary: true
+        onClicked: root.review()
+      }
+    }
+  }
+}

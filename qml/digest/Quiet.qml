@@ -1,0 +1,7 @@
+import "../kit"
+
+// A quiet button, for what leads to another page or view.
+Action {
+  bordered: false
+  foreground: selected ? Look.text : Look.dim
+}
