@@ -15,6 +15,15 @@ FocusScope {
 
   readonly property var files: ({
     digest: "digest/DigestPage.qml",
+    reader: "digest/ReaderPage.qml",
+    handoff: "digest/HandoffPage.qml",
+    privacy: "digest/PrivacyPage.qml",
+    attention: "digest/AttentionPage.qml",
+    rule: "digest/RulePage.qml",
+    timeline: "digest/TimelinePage.qml",
+    templates: "digest/TemplatesPage.qml",
+    template: "digest/TemplatePage.qml",
+    editor: "digest/EditorPage.qml",
     activity: "activity/ActivityPage.qml",
     settings: "settings/SettingsPage.qml",
     history: "ask/HistoryPage.qml",

@@ -10,6 +10,15 @@ Item {
 
   readonly property string title: ({
     history: "History",
+    reader: "Digest",
+    handoff: "Send to agent",
+    privacy: "Privacy",
+    attention: "Attention",
+    rule: "Rule",
+    timeline: "Timeline",
+    templates: "Templates",
+    template: "Template",
+    editor: "Edit template",
     models: "Model",
     connect: "Connect a model",
     actions: "Quick actions",

@@ -38,6 +38,8 @@ Item {
       Otomo.open("ask")
     }
 
+    function digest(): void { Otomo.open("digest") }
+
     function stop(): void { Daemon.send("cancel.all", {}) }
 
     function reloadConfig(): void { Daemon.send("config.reload", {}) }

@@ -25,7 +25,7 @@ Singleton {
   readonly property string configProblem: root.status.config_problem ?? ""
   readonly property bool reducedMotion: statusQuery.result?.reduced_motion ?? false
   readonly property var quickActions: root.status.quick_actions ?? []
-  readonly property string aside: root.card ? "" : root.status.aside ?? ""
+  readonly property string aside: root.card ? "" : root.yielding ? "keyboard" : root.status.aside ?? ""
   property var cards: []
   readonly property var card: root.cards[0] ?? null
 
@@ -41,6 +41,8 @@ Singleton {
   property Item host: null
   readonly property bool opened: root.host !== null
   property bool openedForCard: false
+  // yielding gives up the keyboard, for a page that has a window focused.
+  property bool yielding: false
   property string asideTaken: ""
   property string tab: "ask"
   property list<string> trail
