@@ -105,20 +105,20 @@ func (m *merge) edit(now content, verb string) edit {
 	return e
 }
 
-// marked returns a list, and those of its entries that are or once were ours.
-func (m *merge) marked(path []string) (list node, entries []node) {
+// marked returns those of a list's entries that are or once were ours.
+func (m *merge) marked(path []string) []node {
 	list, rest := m.doc.reach(path)
 	if len(rest) > 0 || m.doc[list.start] != '[' {
-		return list, nil
+		return nil
 	}
-	return list, slices.DeleteFunc(m.doc.children(list), func(n node) bool {
+	return slices.DeleteFunc(m.doc.children(list), func(n node) bool {
 		value := canonical(m.doc.text(n))
 		return !m.r.owns(value) && !strings.Contains(value, m.r.Mark)
 	})
 }
 
 func (m *merge) holdsOurs(path []string) bool {
-	_, entries := m.marked(path)
+	entries := m.marked(path)
 	return len(entries) > 0
 }
 
@@ -138,7 +138,7 @@ func (m *merge) mayChange(path []string, n node) bool {
 // set makes value our entry in a list. An old one is replaced where it stands,
 // since a client may know an entry by its place.
 func (m *merge) set(path []string, value string) error {
-	if _, entries := m.marked(path); len(entries) > 0 {
+	if entries := m.marked(path); len(entries) > 0 {
 		current := slices.ContainsFunc(entries, func(n node) bool { return canonical(m.doc.text(n)) == canonical(value) })
 		if !current && m.mayChange(path, entries[0]) {
 			m.doc = m.doc.replace(entries[0], value)
@@ -168,7 +168,7 @@ func (m *merge) set(path []string, value string) error {
 }
 
 func (m *merge) clear(path []string) {
-	_, entries := m.marked(path)
+	entries := m.marked(path)
 	for _, entry := range slices.Backward(entries) {
 		if m.mayChange(path, entry) {
 			list, _ := m.doc.reach(path)
