@@ -2,6 +2,7 @@ package intake
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"otomo/internal/sys/redact"
@@ -24,7 +25,8 @@ func Classify(n Notification) Item {
 	case Mail:
 		readMail(&it)
 	}
-	if it.Kind == Chat || it.Kind == Mail {
+	// A browser that hides the site may be showing a chat, whose messages share a tag.
+	if it.Kind == Chat || it.Kind == Mail || it.Untold && it.Source != Unknown {
 		it.ID = n.ID
 	}
 	switch strings.ToLower(n.Hints["urgency"]) {
@@ -55,6 +57,9 @@ func Describe(it Item) Item {
 	return it
 }
 
+// players are parts of the names and ids of music players.
+var players = []string{"music", "player", "amberol", "shortwave", "tauon", "clementine", "quodlibet", "deadbeef", "cmus", "feishin", "supersonic", "gapless", "celluloid", "mpris"}
+
 func kindOf(e envelope, category string) Kind {
 	class, _, _ := strings.Cut(category, ".")
 	id := strings.ToLower(e.source)
@@ -69,6 +74,8 @@ func kindOf(e envelope, category string) Kind {
 		return Media
 	case e.remote || e.is("untold"):
 		return ""
+	case slices.ContainsFunc(players, func(name string) bool { return strings.Contains(id, name) }):
+		return Media
 	case strings.Contains(id, "calendar") || strings.Contains(id, "alarm-notify") || strings.Contains(id, "korganizer"):
 		return Calendar
 	}

@@ -134,6 +134,14 @@ func TestANamelessAppIsProtectedByItsIcon(t *testing.T) {
 	}
 }
 
+func TestWhatMayBeAMessageReplacesNoOther(t *testing.T) {
+	for app, want := range map[string]string{"Slack": "2", "Thunderbird": "2", "Firefox": "2", "Ferdium": "2", "photo-backup": "1"} {
+		if got := Classify(Notification{ID: "2", Replaces: "1", App: app, Summary: "Ada", Body: "hello"}).ID; got != want {
+			t.Errorf("an update from %s has the id %s", app, got)
+		}
+	}
+}
+
 func TestEntitiesAreFoundInAnyScript(t *testing.T) {
 	for body, want := range map[string]string{
 		"[Tarn/Ledger] Fix totals (PR #318)":         "ref:tarn/ledger#318",

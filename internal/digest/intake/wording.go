@@ -16,7 +16,9 @@ var wordingSource string
 var (
 	wording = sync.OnceValue(func() *phrase.List { return phrase.Parse(wordingSource) })
 	handle  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s(])@[\pL\d]`) })
-	percent = sync.OnceValue(func() *regexp.Regexp {
+	// A discount is a round percentage with a minus sign.
+	discount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)[-−–][1-9][05] ?%`) })
+	percent  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\d ?%|\b\d+ ?(?:of|/|von|de|sur|из) ?\d+\b`)
 	})
 )
@@ -98,6 +100,11 @@ func (r reading) suspect(kind Kind) bool {
 	return r.has("steering") || r.has("bait") && (pressed || linked || kind != Chat && kind != Work) || pressed && linked && r.has("lure")
 }
 
+// discounts reports whether the text offers a percentage off.
+func (r reading) discounts() bool {
+	return strings.Contains(r.text, "%") && (r.has("offer") || r.has("saving") && !r.has("notable") || discount().MatchString(r.text))
+}
+
 // isNoise reports whether an item is never worth a line. When in doubt, it is not.
 func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 	has := func(hint string) bool { return hints[hint] != "" && hints[hint] != "false" && hints[hint] != "0" }
@@ -110,12 +117,14 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 	case it.Kind == Social:
 		return !r.has("mention", "unread", "account") && (r.has("reaction") || it.Intent != Mention)
 	case it.Kind == Mail || it.Kind == Work:
-		return it.Kind == Mail && it.Intent == Update && (r.has("advert") || strings.Contains(r.text, "% off") || r.has("offer") && strings.Contains(r.text, "%"))
+		return it.Kind == Mail && it.Intent == Update && (r.has("advert") || r.discounts())
+	case it.Kind == System && r.has("quoting") && read(it.Title).only("quoting"):
+		return true
 	case gauge && hints["category"] != "transfer.error" && read(it.Title).only("progress"):
 		return hints["value"] != "100" && !strings.Contains(strings.ToLower(it.Body), "failed")
 	case it.Intent == Failure || it.Title == "Reminder":
 		return false
-	case it.Kind != System && (r.has("advert", "offer", "reaction") || strings.Contains(r.text, "% off")):
+	case it.Kind != System && (r.has("advert", "offer", "reaction") || r.discounts()):
 		// A browser that hides the site may be showing a friend's message.
 		return !it.Untold || r.has("advert")
 	case it.Source == "omarchy" || e.is("chromium"):
@@ -126,7 +135,7 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 	case has("transient"):
 		return it.Intent == Update || it.Intent == Completion
 	case it.Kind == System && it.Intent == Update:
-		return r.has("progress") && percent().MatchString(r.text) || len(r.words) <= 6 && read(it.Title).has("feedback") && !r.has("notable")
+		return r.has("progress") && (percent().MatchString(r.text) || r.only("progress") && read(it.Title).has("progress")) || len(r.words) <= 6 && read(it.Title).has("feedback") && !r.has("notable")
 	}
 	return false
 }

@@ -28,6 +28,7 @@ func (m *message) findCodes() {
 	var inTitle, unannounced []span
 	codes := map[string]bool{}
 	before := len(m.secrets)
+	listed := -1 // where the last number that was explained ends
 	for i := 0; i < len(m.words); i++ {
 		c, ok := m.candidateAt(i)
 		if !ok {
@@ -35,7 +36,9 @@ func (m *message) findCodes() {
 		}
 		i = c.to - 1
 		switch at := (span{m.words[c.from].Start, m.words[i].End}); {
-		case m.explained(c) || !m.announced(c):
+		case m.explained(c) || c.from == listed+1 && listed > 0 && m.words[listed].Text == "and" && !m.says(c.to):
+			unannounced, listed = append(unannounced, at), c.to
+		case !m.announced(c):
 			unannounced = append(unannounced, at)
 		case at.start == 0 && at.end == m.body-1:
 			inTitle, unannounced = append(inTitle, at), append(unannounced, at)
@@ -96,7 +99,7 @@ func (m *message) candidateAt(i int) (candidate, bool) {
 	}
 	whole := m.text[m.words[i].Start:m.words[c.to-1].End]
 	x = mixOf(whole)
-	if size := x.lower + x.upper + x.digits; size < 5 || size > 32 || size+x.others != len(whole) || x.digits == 0 && x.lower > 0 || strings.HasPrefix(whole, "0x") {
+	if size := x.lower + x.upper + x.digits; size < 5 || size > 32 || size+x.others != len(whole) || x.digits == 0 && x.lower > 0 && x.others < 2 || strings.HasPrefix(whole, "0x") {
 		c.digits = -1
 	}
 	// G-482913 is a code; AUTH-1234, 1080p and 6-digit seldom are.
@@ -135,9 +138,23 @@ func (m *message) explained(c candidate) bool {
 	case m.tag(c.from-1) == "currency" && len(before) <= 2:
 		return true
 	case m.tag(label) == "label" && !strings.ContainsAny(before, ".,!\n。，"):
-		return true
+		return !m.answersCue(c, label)
 	}
 	return (m.tag(c.to) == "unit" || m.tag(c.to) == "currency") && strings.TrimSpace(after) == "" && !strings.Contains(after, "\n")
+}
+
+// answersCue reports whether the label before c only says what a code is for, as in "the code for your card: 4821".
+func (m *message) answersCue(c candidate, label int) bool {
+	// A journey's confirmation code is a reference, and is needed later.
+	if !assigns(m.gap(c.from)) && !m.says(c.from-1) || slices.Contains([]string{"flight", "train", "booking", "reservation"}, m.words[label].Text) {
+		return false
+	}
+	for i := label - 1; i >= max(0, label-codeReach) && !strings.ContainsAny(m.gap(i+1), ".,:!?\n。，") && !m.words[i].IsNumber(); i-- {
+		if m.tags[i] == "otp" || m.tags[i] == "code" {
+			return true
+		}
+	}
+	return false
 }
 
 // boundToSite recognises the last line of a message for a browser: "@example.com #123456".
@@ -159,7 +176,7 @@ func (m *message) announced(c candidate) bool {
 	}
 	// Even a year is a code in "2019 is your code".
 	framed := c.digits > 0 && c.digits <= 8 && (m.tag(c.to) == "is" || m.tag(c.from-1) == "is" && m.words[c.from-1].Text != "on")
-	if c.doubtful && !framed {
+	if c.doubtful && !framed || m.counts(c) {
 		return false
 	}
 	for i := max(0, c.from-otpReach); i < min(len(m.words), c.to+otpReach); i++ {
@@ -170,18 +187,27 @@ func (m *message) announced(c candidate) bool {
 			return true
 		case tag == "code" && m.words[i].Text != "tan" && distance <= codeReach && (c.digits >= 6 || m.standsOut(c)):
 			return true
-		case (tag == "signin" || tag == "password") && distance <= codeReach && (c.digits >= 6 || c.digits > 0 && distance <= 3):
+		case (tag == "signin" || tag == "password") && distance <= codeReach && (c.digits >= 6 || c.digits > 0 && (distance <= 3 || m.tag(c.from-1) == "use")):
 			return true
 		}
 	}
 	return m.shapedLikeCode(c)
 }
 
+// counts reports whether c is a quantity in English prose, as in "reached 12400 accounts" or "from 1250 to 310".
+func (m *message) counts(c candidate) bool {
+	if c.digits == 0 || c.digits == 6 || c.from == 0 || m.gap(c.from) != " " || m.tags[c.from-1] == "use" || m.says(c.to) {
+		return false
+	}
+	before := m.words[c.from-1].Text
+	return m.tag(c.from-1) == "amount" || m.tag(c.from-1) == "" && len(before) > 4 && strings.HasSuffix(before, "ed") && m.gap(c.to) == " "
+}
+
 // besideCue reports whether c comes straight after "code", "code:" or "code is".
 func (m *message) besideCue(c candidate) bool {
 	i := c.from - 1
 	said := strings.ContainsAny(m.gap(c.from), ":=：\n")
-	if m.tag(i) == "is" && m.words[i].Text != "to" && m.words[i].Text != "on" {
+	if m.says(i) {
 		i, said = i-1, true
 	}
 	if tag := m.tag(i); tag != "otp" && tag != "code" || strings.ContainsAny(m.gap(c.from), ".,!?。，") {
@@ -190,6 +216,8 @@ func (m *message) besideCue(c candidate) bool {
 	switch x := mixOf(m.text[m.words[c.from].Start:m.words[c.to-1].End]); {
 	case c.digits > 0:
 		return true
+	case x.digits == 0 && x.lower > 0: // words with hyphens, but not "code: out-of-date"
+		return m.tag(i) == "otp" && said && m.endsClause(m.words[c.to-1].End) && m.tag(c.from+1) == ""
 	case x.digits == 0: // capitals alone may be emphasis
 		return m.tag(i) == "otp" && (said || x.others > 0) || said && x.others > 0
 	default:
@@ -200,8 +228,8 @@ func (m *message) besideCue(c candidate) bool {
 // standsOut reports whether c is set off as a value: after a colon or "is", or before "is".
 func (m *message) standsOut(c candidate) bool {
 	before := m.gap(c.from)
-	return strings.ContainsAny(before, ":：[【「\n") || c.from == 0 || m.tag(c.from-1) == "is" || m.tag(c.to) == "is" ||
-		c.digits > 0 && m.gap(c.to) != " "
+	return strings.ContainsAny(before, ":：[【「\n") || c.from == 0 || m.says(c.from-1) || m.says(c.to) ||
+		c.digits > 0 && (m.gap(c.to) != " " || m.tag(c.from-1) == "is" || m.tag(c.from-1) == "use" || m.tag(c.to) == "is")
 }
 
 // shapedLikeCode needs no language. It is true of a number in a message that is
@@ -215,6 +243,6 @@ func (m *message) shapedLikeCode(c candidate) bool {
 	last := c.to == len(m.words) || strings.ContainsAny(m.gap(c.to), ".。\n")
 	// In English, which is known well enough, "fixed in 482130" is no code.
 	inProse := c.from > 0 && m.words[c.from-1].End > m.body &&
-		(slices.Contains([]string{"state", "of", "unit"}, m.tag(c.from-1)) || strings.HasSuffix(m.words[c.from-1].Text, "ed"))
+		(slices.Contains([]string{"state", "of", "unit", "amount"}, m.tag(c.from-1)) || strings.HasSuffix(m.words[c.from-1].Text, "ed"))
 	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && !m.labelled && (shortCode || last && !inProse)
 }

@@ -47,13 +47,24 @@ func signsIn(link string, invited bool) bool {
 			hasKey = hasKey || opaque(value, 8) || name == "code" || name == "key"
 			named = named || (name == "code" || name == "key") && opaque(value, 8)
 		default:
-			hasKey = hasKey || opaque(piece, 6)
+			hasKey = hasKey || opaque(piece, 6) && (named || !isSlug(piece))
 			named = named || namesSignIn(name)
 			public = public || slices.Contains([]string{"commit", "commits", "blob", "tree", "pull", "compare", "issues", "merge_requests", "document", "spreadsheets", "watch"}, name)
 		}
 	}
 	// Chat webhooks are passwords in the form of a link.
 	return hasKey && !public && (named || invited || host == "hooks")
+}
+
+// isSlug reports whether a piece of a path is an article's title, with or without an id after it.
+func isSlug(piece string) bool {
+	words := 0
+	for word := range strings.SplitSeq(piece, "-") {
+		if len(word) > 1 && mixOf(word).lower == len(word) && strings.Trim(word, "abcdef") != "" {
+			words++
+		}
+	}
+	return words >= 3
 }
 
 func namesSecret(parameter string) bool {

@@ -15,7 +15,13 @@ var cueSource string
 
 var cues = sync.OnceValue(func() *phrase.List { return phrase.Parse(cueSource) })
 
-var userFlag = newRule("-u", `(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'$\d][^\s"']*)`)
+// flags match a password in a pasted command line.
+var flags = sync.OnceValue(func() []rule {
+	return []rule{
+		newRule("-u", `(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'$\d][^\s"']*)`),
+		newRule("mysql mariadb sshpass", `(?:\b(?:mysql|mariadb)\w* (?:\S+ ){0,8}?-p|\bsshpass -p ?)["']?([^\s"'$]+)`),
+	}
+})
 
 // Message erases what people and services send one another as secrets: one-time
 // codes, passwords, tokens and sign-in links, in many languages. Order numbers,
@@ -23,7 +29,7 @@ var userFlag = newRule("-u", `(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'$\d][
 // the title is "Your code" and the body a number. The title is one line.
 func Message(title, body string) (string, string) {
 	title = strings.ReplaceAll(Credentials(title), "\n", " ")
-	m := newMessage(title+"\n"+erase(Credentials(body), []rule{userFlag}), len(title)+1)
+	m := newMessage(title+"\n"+erase(Credentials(body), flags()), len(title)+1)
 	m.findLinks()
 	m.findValues()
 	m.findCodes()
@@ -66,6 +72,11 @@ func (m *message) tag(i int) string {
 		return ""
 	}
 	return m.tags[i]
+}
+
+// says reports whether word i is "is". The Polish "to" and the Finnish "on" are more often English.
+func (m *message) says(i int) bool {
+	return m.tag(i) == "is" && m.words[i].Text != "to" && m.words[i].Text != "on"
 }
 
 // raw returns word i as it was written.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,7 +20,7 @@ const (
 func (m *message) findValues() {
 	done := 0 // the end of the last value
 	for _, cue := range m.cues {
-		if m.words[cue.From].Start >= done && !m.inLink[cue.From] && (cue.Tag == "password" || cue.Tag == "passphrase" || cue.Tag == "token") {
+		if m.words[cue.From].Start >= done && !m.inLink[cue.From] && slices.Contains([]string{"password", "passphrase", "token", "access"}, cue.Tag) {
 			if at, ok := m.valueOf(cue); ok {
 				m.secrets, done = append(m.secrets, at), at.end
 			}
@@ -49,7 +50,7 @@ func (m *message) valueOf(cue phrase.Match) (span, bool) {
 			break
 		}
 		if m.isValue(cue, i, at) {
-			if cue.Tag == "passphrase" {
+			if cue.Tag == "passphrase" || at.end == m.words[i].End && mixOf(value).digits == 0 && m.lastOfLine(i+1) {
 				return span{at.start, m.lineEnd(at.start)}, true
 			}
 			return m.valueAt(i, len(m.text)), true
@@ -65,20 +66,24 @@ func assigns(gap string) bool {
 // isValue reports whether what starts at word i is the secret that cue names.
 func (m *message) isValue(cue phrase.Match, i int, at span) bool {
 	value, gap := m.text[at.start:at.end], m.gap(i)
-	// "To" and "on" are said before many things, so only a plain password counts after them.
 	after := m.words[i-1].Text
-	said := assigns(gap) || i > cue.To && m.tag(i-1) == "is" && after != "to" && after != "on"
+	said := assigns(gap) || i > cue.To && m.says(i-1)
+	if cue.Tag == "access" {
+		return len(value) >= 8 && looksLikePassword(value) && (said || after == "with" || strings.Contains(gap, "/"))
+	}
 	direct := said && (i == cue.To || i <= cue.To+2 && m.tag(cue.To) == "is" && m.tag(i-1) == "is")
 	if name := m.words[cue.From].Text; cue.Tag == "token" && name != "creds" && !strings.HasPrefix(name, "credential") {
 		return looksLikeToken(value, i == cue.To && assigns(gap) && (!strings.Contains(gap, " ") || name == "pass"), i == cue.To || said) ||
 			name == "pass" && direct && looksLikePassword(value)
 	}
 	switch isWord := at.end == m.words[i].End; {
-	case looksLikePassword(value):
-		return m.tag(i-1) != "label"
+	case isWord && m.tag(i) == "harmless":
+		return false
+	case looksLikePassword(value): // but not the "user2" that it is for, nor the "Vault2" that it is in
+		return m.tag(i-1) != "label" && (assigns(gap) || m.tag(i-1) != "of" && after != "in" && after != "under")
 	case cue.Tag == "passphrase" && direct && assigns(gap):
 		return true
-	case cue.Tag == "token", isWord && (m.tag(i) == "state" || m.tag(i) == "is" || m.tag(i) == "of"), m.words[i].IsNumber() && len(value) < 4:
+	case cue.Tag == "token", isWord && slices.Contains([]string{"state", "is", "of", "use", "amount"}, m.tag(i)), m.words[i].IsNumber() && len(value) < 4:
 		return false
 	case direct:
 		return assigns(gap) || m.endsClause(at.end) || !strings.HasSuffix(value, "ed") && !strings.HasSuffix(value, "ing")
@@ -86,7 +91,13 @@ func (m *message) isValue(cue phrase.Match, i int, at span) bool {
 		return gap == " " && m.tag(cue.From-1) != "state" && at.end == len(m.text) && at.start > m.body &&
 			isWord && m.tag(i) == "" && !strings.HasSuffix(value, "ed")
 	}
-	return said && m.tag(cue.To) == "of" && m.endsClause(at.end)
+	return said && m.tag(cue.To) == "of" && (m.endsClause(at.end) || m.lastOfLine(i+1))
+}
+
+// lastOfLine reports whether word i could be the second of a password's two words.
+func (m *message) lastOfLine(i int) bool {
+	return i < len(m.words) && m.gap(i) == " " && m.tags[i] == "" && !m.endsClause(m.words[i-1].End) &&
+		(i+1 == len(m.words) || strings.Contains(m.gap(i+1), "\n"))
 }
 
 // valueAt returns the value that word i begins: up to a space, or within its quotes, and of at most most bytes.
