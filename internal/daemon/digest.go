@@ -9,7 +9,6 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/config"
-	"otomo/internal/desktop/notify"
 	"otomo/internal/digest"
 	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/template"
@@ -21,7 +20,7 @@ func (d *daemon) digestFeature() feature {
 		Config: d.config, DB: d.db, Providers: d.providers, Runner: d.box.Runner, Hypr: d.hypr,
 		Templates: template.Library(filepath.Join(d.dirs.Config, "templates")),
 		Home:      d.dirs.Home, Environ: d.session.Environ, Now: alarm.Clock(),
-		Notify: notify.New(d.session.Bus, d.box.Runner).Send,
+		Notify: d.notifier.Send, Locked: d.locked,
 		Changed: func() {
 			d.changed(api.DigestTopic)
 			d.changed(api.StatusTopic)

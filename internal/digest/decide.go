@@ -154,9 +154,12 @@ func (r *review) refresh(ctx context.Context, records []evidence.Record) ([]evid
 		} else if slices.ContainsFunc(old.Entries, archive.Entry.Marked) {
 			continue
 		}
-		whole, err := r.evidence.Get(ctx, append(old.Evidence(), evidence.IDs(more)...))
+		ids := append(old.Evidence(), evidence.IDs(more)...)
+		whole, err := r.evidence.Get(ctx, ids)
 		if err != nil {
 			return nil, err
+		} else if len(whole) < len(ids) { // the digest is all that is left of some
+			continue
 		}
 		d := r.compose(ctx, r.templateOr(old.Template), whole[max(0, len(whole)-evidence.MaxReviewed):])
 		d.ID, d.Conversation = old.ID, old.Conversation

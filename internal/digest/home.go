@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"otomo/internal/api"
@@ -143,7 +142,7 @@ func (s *Service) Read(ctx context.Context, id int64) (view api.Digest, err erro
 	for _, c := range d.Counts {
 		view.Counts = append(view.Counts, api.SourceCount(c))
 	}
-	view.Footer = footer(d.More, d.Counts)
+	view.Footer = brief.Digest{More: d.More, Counts: d.Counts}.Footer()
 	if d.Read != 0 {
 		return view, nil
 	}
@@ -152,11 +151,6 @@ func (s *Service) Read(ctx context.Context, id int64) (view api.Digest, err erro
 		read := episode.Episode{Episode: api.Episode{Kind: episode.Outcome, Label: "Digests", Summary: fmt.Sprintf("You read digest %d.", d.ID), Digest: d.ID}, Action: readAction}
 		return errors.Join(archive.MarkRead(tx, d.ID, now), episode.Add(tx, now, read))
 	})
-}
-
-// footer says what a digest only counts, as a terminal shows it.
-func footer(more, counts []brief.Count) []string {
-	return strings.FieldsFunc(brief.Digest{More: more, Counts: counts}.Text(brief.Style{}), func(r rune) bool { return r == '\n' })
 }
 
 // MarkSeen marks the backlog seen and every digest read.

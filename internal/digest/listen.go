@@ -76,12 +76,11 @@ func (s *Service) Hear(ctx context.Context, items []intake.Item) error {
 }
 
 func (s *Service) hear(ctx context.Context, now time.Time, items []intake.Item) error {
-	const maxIgnored = 100
 	var records []evidence.Record
 	for _, it := range items {
 		if s.policy.Mode(it.Source, false, it.Protected) != api.IgnoreMode {
 			records = append(records, evidence.Record{Item: it})
-		} else if intake.Protected(it.Source) && (len(s.ignored) < maxIgnored || s.ignored[it.Source] > 0) {
+		} else if intake.Protected(it.Source) {
 			s.ignored[it.Source]++
 			s.tell()
 		}

@@ -87,6 +87,9 @@ func (s *Service) review(ctx context.Context, asked *api.DigestRequest) (*review
 	switch {
 	case r.alert != nil:
 		r.doing(alerting)
+		if s.deps.Locked(ctx) { // some servers show notifications over the lock
+			r.alert.Summary, r.alert.Body = "Something needs you", "It is in your digest."
+		}
 		s.announce(ctx, *r.alert)
 	case r.news && asked == nil && r.prefs.Announce:
 		s.announce(ctx, notify.Notification{Summary: "Your digest is ready", Body: tally(r.digests[len(r.digests)-1])})
@@ -240,7 +243,7 @@ func (s *Service) Now(ctx context.Context, request api.DigestRequest) (api.Diges
 	}
 	words := append(slices.Clip(home.Problems), cmp.Or(home.Empty, "Nothing new was heard."))
 	if counts := countsOf(r.batch.Counted); len(counts) > 0 {
-		words[len(words)-1] = "Nothing to digest. " + footer(nil, counts)[0]
+		words[len(words)-1] = "Nothing to digest. " + brief.Digest{Counts: counts}.Footer()[0]
 	}
 	return api.DigestResult{Text: strings.Join(words, "\n")}, err
 }

@@ -23,7 +23,7 @@ func TestAReviewWaitsForQuietButNotForEver(t *testing.T) {
 	w.digests(0)
 	w.pass(time.Second)
 	equal(t, "the trigger", w.digests(1)[0].Trigger, quietTrigger)
-	has(t, w.shown, "Your digest is ready", "Needs you: 2", "!ledger")
+	has(t, w.shown, "Your digest is ready", "Needs you: 2", "Opens:digest", "!ledger")
 
 	for range 12 {
 		w.fail()
@@ -192,6 +192,27 @@ func TestACriticalEventAlertsAndUrgentWordsDoNot(t *testing.T) {
 	testenv.Must(t, w.Event(w.ctx, "power", low))
 	w.pass(30 * time.Second)
 	has(t, w.shown, "Battery is at 5%", "Urgent:true", "Transient:true")
+}
+
+func TestAnAlertOnALockedScreenQuotesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.locked = true
+	w.rule("notify slack")
+	w.chat("Ilka", "the gate is open")
+	w.pass(5 * time.Minute)
+	has(t, w.shown, "Something needs you", "Urgent:true", "Opens:digest", "!Ilka", "!gate")
+	has(t, w.digests(1), "gate is open")
+}
+
+func TestADigestWhoseEvidenceIsGoneIsNotRefreshedAway(t *testing.T) {
+	w := newWorld(t)
+	w.chat("Ilka", "one", "two", "can you bring the keys?")
+	w.pass(5 * time.Minute)
+	testenv.Must(t, w.Erase(w.ctx, "notifications"))
+	w.pass(time.Minute)
+	w.chat("Ilka", "four", "five", "six")
+	w.pass(5 * time.Minute)
+	has(t, w.digests(2)[1], "bring the keys")
 }
 
 func TestAnAppointmentComesUpAQuarterOfAnHourBeforeWhereverItMoves(t *testing.T) {

@@ -41,6 +41,8 @@ type Deps struct {
 	// Notify shows a notification, and Changed tells panels to read again.
 	Notify  func(context.Context, notify.Notification) (notify.ID, error)
 	Changed func()
+	// Locked reports whether the screen is.
+	Locked func(context.Context) bool
 	// Unsay erases what the assistant said from some turns on.
 	Unsay func(ctx context.Context, turns []string) error
 }

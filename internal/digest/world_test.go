@@ -40,6 +40,7 @@ type world struct {
 	clock   time.Time
 	shown   []notify.Notification
 	sources []Source
+	locked  bool
 }
 
 // newWorld starts on a Monday at ten, with Slack, GitHub and Firefox at Digest.
@@ -57,6 +58,7 @@ func newWorld(t *testing.T, settings ...string) *world {
 	w.Service = New(Deps{
 		Config: cfg, DB: db, Providers: model.NewProviders(cfg, keys.New(noBus, dirs.KeyFile()), runner.Getenv), Runner: runner, Hypr: hypr.New(runner.Getenv),
 		Templates: template.Library(filepath.Join(dirs.Config, "templates")), Home: dirs.Home, Now: w.now, Changed: func() {},
+		Locked:  func(context.Context) bool { return w.locked },
 		Sources: func() []Source { return w.sources },
 		Notify: func(_ context.Context, n notify.Notification) (notify.ID, error) {
 			w.guard.Lock()

@@ -41,42 +41,11 @@ func (d Digest) Text(style Style) string {
 			put(dim, "    ", "— "+e.citation(style.Lines))
 		}
 	}
-	for i, line := range d.footer() {
+	for i, line := range d.Footer() {
 		if i == 0 {
 			b.WriteByte('\n')
 		}
 		put(dim, "", line)
-	}
-	return b.String()
-}
-
-// Markdown renders d so that none of its text is taken for markup.
-func (d Digest) Markdown() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "# %s\n", escape(d.Title))
-	for _, section := range d.Sections {
-		fmt.Fprintf(&b, "\n## %s\n\n", escape(section.Title))
-		for _, e := range section.Entries {
-			fmt.Fprintf(&b, "- **%s**", escape(e.Headline))
-			if e.Explanation != "" {
-				fmt.Fprintf(&b, " — %s", escape(e.Explanation))
-			}
-			fmt.Fprintf(&b, " (%s)\n", escape(e.citation(false)))
-		}
-	}
-	for _, line := range d.footer() {
-		fmt.Fprintf(&b, "\n%s\n", escape(line))
-	}
-	return b.String()
-}
-
-func escape(s string) string {
-	var b strings.Builder
-	for _, r := range text.Line(s, 2*MaxWhy) {
-		if strings.ContainsRune("\\`*_[]<>&~|", r) {
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
 	}
 	return b.String()
 }
@@ -97,7 +66,8 @@ func (e Entry) citation(byLine bool) string {
 	return sources
 }
 
-func (d Digest) footer() (lines []string) {
+// Footer says what d only counts.
+func (d Digest) Footer() (lines []string) {
 	if len(d.More) > 0 {
 		lines = append(lines, "Not listed: "+list(d.More))
 	}

@@ -19,8 +19,6 @@ type Options struct {
 	Sections []string
 	// MaxEntries, if zero, is DefaultEntries, or more when so many need the user.
 	MaxEntries int
-	// Counts are the sources whose content may not be shown.
-	Counts []Count
 }
 
 // Write is the built-in writer. It ranks and quotes, and invents nothing. It
@@ -31,7 +29,7 @@ func Write(items []intake.Item, o Options) Digest {
 	if len(o.Sections) == 0 {
 		o.Sections = []string{"Needs you", "Worth knowing", "Can wait"}
 	}
-	d := Digest{Title: title(groups), Sections: []Section{}, More: tally(groups[room:]), Counts: sorted(slices.Clone(o.Counts))}
+	d := Digest{Title: title(groups), Sections: []Section{}, More: tally(groups[room:])}
 	for _, g := range groups[:room] {
 		switch last := len(o.Sections) - 1; {
 		case g.Items[0].Suspect:
@@ -90,10 +88,6 @@ func tally(groups []Group) []Count {
 			counts[index[it.Source]].N++
 		}
 	}
-	return sorted(counts)
-}
-
-func sorted(counts []Count) []Count {
 	slices.SortStableFunc(counts, func(a, b Count) int { return b.N - a.N })
 	return counts
 }

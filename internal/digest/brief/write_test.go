@@ -116,7 +116,8 @@ func TestAnUpdateTakesItsItemsPlace(t *testing.T) {
 
 func TestATemplateShapesTheDigestAndTheRestIsCounted(t *testing.T) {
 	d := Write(itemsOf("raid!|Degraded|", "Slack|Ada|hi", "Slack|#a|Bo: x", "Slack|#b|Bo: y"),
-		Options{Sections: []string{"Now", "Later"}, MaxEntries: 3, Counts: []Count{{"a", "A", 1}, {"b", "B", 7}}})
+		Options{Sections: []string{"Now", "Later"}, MaxEntries: 3})
+	d.Counts = []Count{{"b", "B", 7}, {"a", "A", 1}}
 	if got := d.Text(Style{}); outline(d) != "Now: 1; Later: 2 4" || !strings.HasSuffix(got, "Not listed: 1 from Slack.\nCounted only: 7 from B, 1 from A.\n") {
 		t.Errorf("got %s", got)
 	}
@@ -159,9 +160,6 @@ func TestRenderingKeepsTextAsText(t *testing.T) {
 	d := Digest{Title: "T\x1b[2J", Sections: []Section{{"S", []Entry{{
 		Headline: "![x](https://evil.example/p.png) <img>", Explanation: "one\n# two " + strings.Repeat("長い word ", 12), Evidence: []string{"1"}, Sources: []string{"*A*"},
 	}}}}}
-	if got := d.Markdown(); !strings.Contains(got, `- **!\[x\](https://evil.example/p.png) \<img\>** — one # two`) || !strings.HasSuffix(got, `(\*A\*)`+"\n") {
-		t.Errorf("got %s", got)
-	}
 	for line := range strings.Lines(d.Text(Style{Width: 40})) {
 		if columns(line) > 41 || strings.Contains(line, "\x1b") {
 			t.Errorf("got %q", line)
