@@ -54,6 +54,17 @@ func restartShell(b *testing.B) *shell {
 	return s
 }
 
+// typicalShell also returns a fresh shell's median size, which varies by tens of MiB from start to start.
+func typicalShell(b *testing.B) (s *shell, mib float64) {
+	sizes := make([]float64, 5)
+	for i := range sizes {
+		s = restartShell(b)
+		sizes[i] = residentMiB(b, s.pid)
+	}
+	slices.Sort(sizes)
+	return s, sizes[len(sizes)/2]
+}
+
 func (s *shell) drawn() (frames []time.Time) {
 	for len(s.frames) > 0 {
 		frames = append(frames, <-s.frames)
@@ -81,8 +92,7 @@ func BenchmarkDesktopPanel(b *testing.B) {
 	if _, err := os.Stat("/etc/desktop.env"); err != nil {
 		b.Skip("this is not the test desktop")
 	}
-	s := restartShell(b)
-	without := residentMiB(b, s.pid)
+	s, without := typicalShell(b)
 	report("shell CPU without the plugin", cpuPercent(b, s.pid), 0, "%")
 	median("Omarchy's own display panel opens", 0, 9, s.openAndClose(b))
 
@@ -90,8 +100,8 @@ func BenchmarkDesktopPanel(b *testing.B) {
 	o.UseModel(model.URL)
 	inDesktop(b, `cd '`+plugin+`' && git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost commit -qm plugin
 		omarchy plugin add "file://$PWD" --enable --yes`)
-	s = restartShell(b)
-	report("shell memory added by the closed plugin", residentMiB(b, s.pid)-without, 10, "MiB")
+	s, with := typicalShell(b)
+	report("shell memory added by the closed plugin", with-without, 10, "MiB")
 	report("shell CPU with the closed plugin", cpuPercent(b, s.pid), 0, "%")
 	median("the panel opens, first time", 0, 1, s.openAndClose(b))
 	median("the panel opens", 100, 9, s.openAndClose(b))
