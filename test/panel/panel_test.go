@@ -93,7 +93,10 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 	d := newDesktop(t, "vm")
 	d.useModel()
-	d.sh(`otomo install hotkeys; hyprctl reload; otomo config set panel.reduced_motion true`) // emulation draws slowly
+	// Emulation draws slowly, and holds a key long enough for it to repeat.
+	d.sh(`otomo config set panel.reduced_motion true
+		echo 'hl.config({ input = { repeat_rate = 0 } })' >>.config/hypr/autostart.lua
+		otomo install hotkeys; hyprctl reload`)
 	active := func(class string) {
 		d.eventually(class+" has the focus", func() bool { return d.sh(`hyprctl -j activewindow | jq -r .class`) == class })
 	}
@@ -107,7 +110,7 @@ func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 	}
 
 	d.press("super+alt+n")
-	d.eventually("the panel opens", mapped)
+	d.see("Explain my screen")
 	d.ask("my context")
 	said(`"active_window":{"app":"second"`)
 
@@ -121,7 +124,7 @@ func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 	d.sh(`setsid -f otomo tool call write_file '{"path":"~/never","content":"x"}' >/dev/null 2>&1`)
 	d.await("the card opens", waiting(1))
 	d.sh(`omarchy-shell notifications invokeLast`)
-	d.eventually("the notification leads to it", mapped)
+	d.see("It changes a file")
 	d.press("Escape")
 	d.eventually("the panel closes", func() bool { return !mapped() })
 	d.ask("typed here")
