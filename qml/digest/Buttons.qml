@@ -31,6 +31,8 @@ Column {
   width: parent.width
   spacing: Look.space(6)
 
+  onVisibleChanged: root.asking = null
+
   Keys.onEscapePressed: event => {
     event.accepted = root.asking !== null
     if (event.accepted) root.settle(false)

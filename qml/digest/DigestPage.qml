@@ -141,7 +141,7 @@ Page {
       readonly property var digest: root.digests[row.index] ?? ({})
 
       width: parent.width
-      icon: row.digest.unread ? Icons.dot : " "
+      icon: row.digest.unread ? Icons.unread : " "
       iconColor: Look.accent
       title: row.digest.title ?? ""
       titleLines: 2

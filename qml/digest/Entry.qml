@@ -42,10 +42,10 @@ Fold {
   row.titleLines: 4
   row.detail: [
     root.entry.status ? "" : root.entry.explanation,
-    [root.entry.status, (root.entry.sources ?? []).join(", "), root.entry.feedback?.replace("-", " ")].filter(Boolean).join(" · ")
+    "— " + [root.entry.status, (root.entry.sources ?? []).join(", "), root.entry.feedback?.replace("-", " ")].filter(Boolean).join(" · ")
   ].filter(Boolean).join("\n")
   row.detailLines: 8
-  row.opacity: root.entry.status && !root.open ? 0.6 : 1
+  row.opacity: root.entry.status && !root.open && !root.row.hasCursor ? 0.7 : 1
   row.trailing: [
     IconButton {
       opacity: root.row.hasCursor && !root.entry.status ? 1 : 0

@@ -30,6 +30,7 @@ Row {
     width: root.width - name.width - Look.inset
     verticalPadding: Look.space(4)
     font.pixelSize: Look.small
+    placeholderTextColor: Look.mix(0.5)
     onTextEdited: root.edited(field.text)
   }
 }

@@ -20,6 +20,8 @@ FocusScope {
     anchors.fill: parent
     spacing: Look.space(8)
 
+    Keys.forwardTo: [scroller]
+
     Column {
       id: head
 

@@ -31,6 +31,10 @@ Page {
       color: check.error ? Look.dim : Look.text
       font.pixelSize: check.error ? Look.small : Look.body
     },
+    Words {
+      text: Place.byHand ? root.preview.summary ?? "" : ""
+      color: Look.dim
+    },
     Strip {
       Action {
         id: save
@@ -44,7 +48,10 @@ Page {
       Action {
         visible: !Place.byHand
         text: "Edit by hand"
-        onClicked: Place.byHand = true
+        onClicked: {
+          Place.byHand = true
+          form.nextItemInFocusChain(true).forceActiveFocus()
+        }
       }
     }
   ]
@@ -58,6 +65,8 @@ Page {
   }
 
   Loader {
+    id: form
+
     width: parent.width
     active: Place.byHand
     sourceComponent: RuleForm {}
@@ -65,19 +74,19 @@ Page {
 
   Heading {
     topPadding: Look.space(Place.byHand ? 14 : 2)
-    visible: !!root.preview.summary
+    visible: Place.byHand ? root.preview.matches > 0 : !!root.preview.summary
     text: "Preview"
   }
 
   Words {
     bottomPadding: Look.space(4)
-    text: root.preview.summary ?? ""
+    text: Place.byHand ? "" : root.preview.summary ?? ""
   }
 
   Repeater {
     model: root.preview.examples
 
-    Cited {}
+    Cited { activeFocusOnTab: false }
   }
 
   Words {

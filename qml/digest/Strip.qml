@@ -7,7 +7,7 @@ Flow {
 
   function holds(item: Item): bool { return !!item && (item === root || root.holds(item.parent)) }
 
-  function move(key: int): bool {
+  function steer(key: int): bool {
     const forward = key === Qt.Key_Right || key === Qt.Key_Down
     const sideways = key === Qt.Key_Left || key === Qt.Key_Right
     if (!sideways && key !== Qt.Key_Up && key !== Qt.Key_Down) return false
@@ -23,5 +23,5 @@ Flow {
   rightPadding: Look.inset
   spacing: Look.space(6)
 
-  Keys.onPressed: event => event.accepted = root.move(event.key)
+  Keys.onPressed: event => event.accepted = root.steer(event.key)
 }

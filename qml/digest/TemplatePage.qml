@@ -17,8 +17,6 @@ Page {
     })
   }
 
-  spacing: Look.space(6)
-
   foot: [
     Divider {},
     Buttons {
@@ -40,6 +38,8 @@ Page {
       }
     },
     Request {
+      x: Look.inset
+      width: parent.width - 2 * Look.inset
       visible: !root.draft
       method: "digest.template.draft"
       revise: root.template.id
@@ -60,7 +60,7 @@ Page {
   }
 
   Words {
-    topPadding: Look.space(6)
+    topPadding: Look.gap
     text: root.template.description
     color: root.template.origin === "broken" ? Look.urgent : Look.text
   }
@@ -81,5 +81,6 @@ Page {
     text: "Told to the model"
   }
 
-  Words { text: root.template.instructions }
+  // The file's lines are longer than the panel's, so each paragraph is wrapped anew.
+  Words { text: root.template.instructions.replace(/(\S)\n(?=[^\s\d*#-])/g, "$1 ") }
 }

@@ -36,7 +36,7 @@ FocusScope {
   function describe(item: var): var {
     const count = `${item.episodes} ${item.episodes === 1 ? "event" : "events"}`
     if (item.next) return { title: "Older events…" }
-    if (item.kind) return { title: item.summary, detail: `${item.kind} · ${item.label}`, note: item.when }
+    if (item.kind) return { title: item.summary, detail: item.summary.includes(item.label) ? item.kind : `${item.kind} · ${item.label}`, note: item.when }
     if (item.subject) return { title: item.label, note: count }
     return { title: item.summary, detail: `${item.when} · ${count}`, note: item.opens ? Icons.forward : "" }
   }

@@ -8,13 +8,20 @@ import "../kit"
 Column {
   id: root
 
-  readonly property var sources: privacy.result ?? []
+  property var sources: []
+
+  // A source keeps its place as the counts change, so that no other slips under the pointer.
+  function list(fresh: var): void {
+    const order = root.sources.concat(fresh).map(known => known.source)
+    root.sources = Array.from(fresh).sort((a, b) => order.indexOf(a.source) - order.indexOf(b.source))
+  }
 
   Query {
     id: privacy
 
     method: "digest.privacy.list"
     topics: ["digest"]
+    onResultChanged: root.list(privacy.result ?? [])
   }
 
   Heading { text: "Choose what goes into digests" }

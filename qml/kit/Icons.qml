@@ -41,6 +41,7 @@ QtObject {
   readonly property string terminal: "󰞷"
   readonly property string theme: "󰸌"
   readonly property string undo: "󰕍"
+  readonly property string unread: "󰧞"
   readonly property string up: "󰁝"
   readonly property string window: "󱂬"
 }
