@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 )
 
@@ -47,15 +46,15 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 	defer res.Body.Close()
 	silence.Reset(c.stall)
 	wire := &meter{r: res.Body, onRead: func() { silence.Reset(c.stall) }}
-	events := newDecoder(wire)
+	events := newEventReader(wire)
 	deadline := time.Now().Add(patience)
-	for !d.ended && ctx.Err() == nil && events.Next() {
+	for !d.ended && ctx.Err() == nil && events.next() {
 		wire.sawEvent = true
 		size, whole := d.size, d.whole
 		// A slow observer is not a silent server.
 		silence.Stop()
 		progress.Stop()
-		if err := d.add(api, events.Event(), wire.err != nil && wire.midLine); err != nil {
+		if err := d.add(api, events.event, wire.err != nil && wire.midLine); err != nil {
 			if whole && !d.tooLarge() {
 				break // Only the usage is lost.
 			}
@@ -71,7 +70,7 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 		progress.Reset(time.Until(deadline))
 	}
 	if !d.whole {
-		return causeOr(ctx, wire.unfinished(events.Err()))
+		return causeOr(ctx, wire.unfinished(events.lines.Err()))
 	}
 	// Only a body that was read to its end leaves the connection for the next round.
 	silence.Reset(closeWait)
@@ -80,15 +79,15 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 }
 
 // add takes in one event. torn says that the stream ended inside a line.
-func (d *draft) add(api dialect, event ssestream.Event, torn bool) error {
-	data := bytes.TrimSpace(event.Data)
+func (d *draft) add(api dialect, e event, torn bool) error {
+	data := bytes.TrimSpace(e.data)
 	switch {
-	case len(data) == 0 || event.Type == "ping":
+	case len(data) == 0 || e.name == "ping":
 		return nil
 	case string(data) == "[DONE]":
 		d.whole, d.ended = d.whole || (api.endsWithDone && d.size > 0), true
 		return nil
-	case event.Type == "error":
+	case e.name == "error":
 		return parseError(0, data)
 	case !json.Valid(data):
 		if torn {
@@ -110,16 +109,6 @@ func (d *draft) add(api dialect, event ssestream.Event, torn bool) error {
 func reportsError(event []byte) bool {
 	fields := gjson.GetManyBytes(event, "error", "type", "object")
 	return fields[0].IsObject() || fields[0].Str != "" || fields[1].Str == "error" || fields[2].Str == "error"
-}
-
-// newDecoder reads server-sent events, also after a byte order mark, and with
-// no blank line after the last one.
-func newDecoder(r io.Reader) ssestream.Decoder {
-	buffered := bufio.NewReader(r)
-	if start, _ := buffered.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
-		_, _ = buffered.Discard(len(byteOrderMark))
-	}
-	return ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(buffered, strings.NewReader("\n\n")))})
 }
 
 // A meter watches a response's body go by.
