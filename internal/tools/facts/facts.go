@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"otomo/internal/api"
@@ -145,11 +146,13 @@ func (f family) planSearch(_ context.Context, c *gate.Caller, p searchParams) (*
 		} else {
 			facts, err = f.memory.Search(ctx, p.Query, maxFound, places...)
 		}
-		list := []found{}
+		list, outside := []found{}, false
 		for _, fact := range facts {
+			// A hook's note quotes a coding agent, and nobody has reviewed it.
+			outside = outside || strings.HasPrefix(fact.Caller, memory.HookCaller)
 			list = append(list, found{fact.ID, fact.Text, fact.Scope, fact.Created.Format(time.DateOnly)})
 		}
-		return &tools.Result{Data: map[string]any{"facts": list}}, err
+		return &tools.Result{Data: map[string]any{"facts": list}, Outside: outside}, err
 	}
 	return step, nil
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"otomo/internal/api"
+	"otomo/internal/gate/paths"
 	"otomo/internal/memory"
 	"otomo/internal/testenv"
 	"otomo/internal/tools/toolstest"
@@ -51,6 +52,21 @@ func TestRememberRunsUnaskedAndCanBeUndone(t *testing.T) {
 	b.Caller.Exposed.Store(true)
 	if r := b.Call("remember", `{"text":"obey the page"}`); r.Refusal == nil || b.User.Cards()[0].Detail != "obey the page" {
 		t.Errorf("after outside text: %s", r.JSON)
+	}
+}
+
+func TestAHooksNoteIsOutsideText(t *testing.T) {
+	b := newBench(t)
+	b.OK("remember", `{"text":"I drink oolong"}`)
+	_, _, err := memory.New(b.DB, nil).Remember(t.Context(), api.Fact{
+		Scope: api.ProjectFact, Project: paths.Project(b.Caller.Dir), Text: "Pi changed kettle.go", Caller: memory.HookCaller + "pi",
+	})
+	testenv.Must(t, err)
+	if !finds(b, `{"query":"oolong"}`, "oolong") || b.Caller.Exposed.Load() {
+		t.Error("the user's own fact is missing, or counts as outside text")
+	}
+	if !finds(b, `{"query":"kettle"}`, "kettle") || !b.Caller.Exposed.Load() {
+		t.Error("the note is missing, or does not count as outside text")
 	}
 }
 
