@@ -12,9 +12,10 @@ const (
 	testDetail // Noise only after other noise.
 	testProgress
 	building
-	folder // Stays if anything goes wrong, to explain relative paths.
+	folder // Stays if anything goes wrong, to say where it ran.
 	installing
 	progress
+	banner
 	kinds
 )
 
@@ -33,6 +34,8 @@ func (k kind) noun() string {
 		return "install step"
 	case progress:
 		return "progress line"
+	case banner:
+		return "banner line"
 	}
 	return ""
 }
@@ -63,6 +66,7 @@ var noise = []family{
 		`Documenting \w v\w`, `Documenting \w v\w (\w)`, `Fresh \w v\w`, `Fresh \w v\w (\w)`,
 	}},
 	{installing, nil, []string{`Downloading crates ...`, `Downloaded \w v\w`, `Updating \w index`}},
+	{banner, []string{"\ntest result: "}, []string{`running \d tests`, `running 1 test`}},
 
 	// Node's runner, Jest, Vitest, Mocha, Bun and TAP
 	{
@@ -74,10 +78,14 @@ var noise = []family{
 	{passedTest, []string{"TAP version ", "\n1.."}, []string{`ok \d`, `ok \d \*`}},
 	{testStart, []string{"TAP version "}, []string{`# Subtest: \*`}},
 	{testDetail, []string{"TAP version "}, []string{`---`, `duration_ms: \d`, `type: 'test'`, `type: 'suite'`, `...`}},
+	{testDetail, []string{"TAP version "}, []string{`1..\d`}},
+	{testStart, []string{"ℹ tests "}, []string{`▶ \*`}},
+	{banner, []string{"TAP version ", "ℹ tests "}, []string{`TAP version \d`, `\w suites \d`, `\w cancelled 0`, `\w skipped 0`, `\w todo 0`}},
 
 	// npm, pnpm and Yarn
 	{installing, nil, []string{
 		`npm http fetch GET 200 \*`, `npm http fetch POST 200 \*`, `npm http cache \*`, `npm timing \w Completed in \dms`,
+		`npm info using \w`, `npm info run \w \w { code: 0, signal: null }`, `npm info ok`,
 		`Progress: resolved \d, reused \d, downloaded \d, added \d`,
 		`[\d/\d] Resolving packages...`, `[\d/\d] Fetching packages...`, `[\d/\d] Linking dependencies...`, `[\d/\d] Building fresh packages...`,
 	}},
@@ -86,6 +94,8 @@ var noise = []family{
 	{passedTest, []string{"test session starts"}, []string{`\w PASSED [\_\d%]`, `\w PASSED`, `[gw\d] [\_\d%] PASSED \w`, `\w \* PASSED [\_\d%]`}},
 	{testProgress, nil, []string{`\. [\_\d%]`}},
 	{testProgress, []string{"test session starts"}, []string{`\w \. [\_\d%]`, `cachedir: \w`}},
+	{banner, []string{"test session starts"}, []string{`=\w test session starts =\w`, `plugins: \*`, `collecting ... collected \d items`, `collected \d items`}},
+	{folder, []string{"test session starts"}, []string{`platform \w -- Python \*`, `rootdir: \*`, `configfile: \w`}},
 	{passedTest, []string{"\nRan "}, []string{`\w (\w) ... ok`}},
 
 	// pip
@@ -95,6 +105,7 @@ var noise = []family{
 		`Installing build dependencies: \*`, `Getting requirements to build \*`, `Preparing metadata (\w): \*`,
 		`Building wheel for \w (\w): \*`, `Created wheel for \w: \*`, `Stored in directory: \w`,
 	}},
+	{banner, nil, []string{`[notice] A new release of pip is available: \*`, `[notice] To update, run: \*`}},
 	{progress, nil, []string{`━\w \d/\d \w \* eta \w`}},
 
 	// apt
@@ -121,7 +132,14 @@ var noise = []family{
 		`CC \w`, `CXX \w`, `CCLD \w`, `CXXLD \w`, `libtool: compile: \*`, `libtool: link: \*`,
 		`[\_\d%] Building \w object \w`, `[\_\d%] Linking \*`, `[\_\d%] Built target \w`,
 		`[\d/\d] Building \w object \w`, `[\d/\d] Compiling \w object \w`, `[\d/\d] Linking \*`, `checking \* yes`,
+		`ar rcs \*`, `ar rc \*`, `ranlib \w`,
 	}},
+	{building, []string{"-- Configuring "}, []string{
+		`-- Detecting \* info`, `-- Detecting \* features`, `-- Detecting \* - done`, `-- Check for working \* - skipped`,
+		`-- Configuring done`, `-- Configuring done (\ds)`, `-- Generating done`, `-- Generating done (\ds)`,
+	}},
+	{testStart, []string{"Test project "}, []string{`Start \d: \*`}},
+	{passedTest, []string{"Test project "}, []string{`\d/\d Test #\d: \* Passed \d sec`}},
 	{folder, nil, []string{`make: Entering directory \*`, `make: Leaving directory \*`, `make[\d]: Entering directory \*`, `make[\d]: Leaving directory \*`}},
 
 	// curl and wget

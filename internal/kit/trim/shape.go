@@ -124,6 +124,9 @@ func alarming(s string) bool {
 		case "FAIL", "FAILED", "ERROR", "ERR", "WARN", "WARNING", "SKIP", "TODO", "failed", "Failed", "denied", "Killed":
 			return true
 		}
+		if strings.HasSuffix(s[:start], "# ") && (strings.EqualFold(word, "skip") || strings.EqualFold(word, "todo")) { // TAP takes any case
+			return true
+		}
 		if labels && len(word) >= len("error") {
 			// By suffix, since a message can land in the middle of another line.
 			for _, label := range [...]string{"rror", "arning", "fatal", "panic", "xception"} {

@@ -159,6 +159,7 @@ func TestFolding(t *testing.T) {
 		{"a diff keeps its context and repeats", pass + "@@ -1 +1 @@\n cc -c a.c\n+x\n+x\n+x\n+x\n", false, "@@ -1 +1 @@\n cc -c a.c\n+x\n+x\n+x\n+x\n" + note},
 		{"coverage and skips stay", pass + "--- SKIP: TestZ (0.00s)\nok  \tx\t0.1s\tcoverage: 5.0%\n", false,
 			"--- SKIP: TestZ (0.00s)\nok  \tx\t0.1s\tcoverage: 5.0%\n" + note},
+		{"TAP's skips stay in any case", pass + "1..2\nok 1 # skip no disk\nok 2 - x # Todo\n", false, "1..2\nok 1 # skip no disk\nok 2 - x # Todo\n" + note},
 		{"repeats are counted in place", "a\na\n" + strings.Repeat("waiting for the lock\n", 30) + "b\n", false,
 			"a\na\nwaiting for the lock\n[the line above, 29 more times]\nb\n[folded: 29 repeated lines]\n"},
 		{"any redrawn bar keeps its last state", strings.Repeat("step 1/9 [#  ]\rstep 5/9 [## ]\r", 20) + "step 9/9 [###]\n", false,
