@@ -15,12 +15,18 @@ import (
 	"otomo/internal/sys/proc"
 )
 
+const (
+	sshAgent = "the SSH agent"
+	// transfers are the programs and git commands that use a key to reach a server.
+	transfers = "ssh scp sftp rsync push fetch clone ls-remote submodule"
+)
+
 // A hardStop is a failure of GPG or SSH that only the user can mend.
 type hardStop struct {
 	What string `json:"what"`
-	// Use and Project say which success would show that it works again.
-	Use     string `json:"use"`
-	Project string `json:"project"`
+	// Uses and Project say which success would show that it works again.
+	Uses    []string `json:"uses"`
+	Project string   `json:"project"`
 }
 
 func (s *hardStop) refusal() string {
@@ -28,26 +34,34 @@ func (s *hardStop) refusal() string {
 		"Stop, and ask them to unlock their key or restart its agent."
 }
 
+// provedBy reports whether a line that worked did all that the failed one tried.
+func (s *hardStop) provedBy(uses []string, project string) bool {
+	return s.Project == project && len(s.Uses) > 0 && !slices.ContainsFunc(s.Uses, func(use string) bool { return !slices.Contains(uses, use) })
+}
+
 // watchKeys starts or ends a hard stop by a command's result, and reports a failure.
 func (c *call) watchKeys(ctx context.Context, v shell.Verdict, r result, stop *hardStop) (failed bool) {
-	use, project := keyUse(v), paths.Project(c.workDir(c.Dirs.Home))
+	uses, project := keyUses(v), paths.Project(c.workDir(c.Dirs.Home))
 	// A script may sign too. Without a failed status, the words may be a file's that was shown.
-	if use == "" && (!r.failed || v.Effect != shell.Opaque) || !r.failed && len(v.Reads)+len(v.Searches) > 0 {
+	if uses == nil && (!r.failed || v.Effect != shell.Opaque) || !r.failed && len(v.Reads)+len(v.Searches) > 0 {
 		return false
 	}
 	what, line := keyFailure(r.output)
 	if what == "" || strings.Contains(c.Input.Command, line) {
 		worked := !r.failed && !r.running && !containsAny(r.output, "fatal:", "error:", "nothing to commit", "Permission denied")
-		if stop != nil && worked && stop.Use == use && stop.Project == project {
+		if stop != nil && worked && stop.provedBy(uses, project) {
 			c.update(func(s *session) { s.Stop = nil })
 		}
 		return false
+	}
+	if what != sshAgent { // talking to a server signs no commit
+		uses = slices.DeleteFunc(uses, func(use string) bool { return oneOf(strings.TrimPrefix(use, "git "), transfers) })
 	}
 	line = excerpt(line, 200)
 	c.tell("Otomo: STOP. " + what + " failed (" + line + "), and only the user can mend that. End your turn now and ask them " +
 		"to unlock their key or restart its agent. Do not restart, reconfigure or bypass GPG, SSH or commit signing: such commands are blocked until they answer.")
 	first := false
-	c.update(func(s *session) { first, s.Stop = s.Stop == nil, &hardStop{what, use, project} })
+	c.update(func(s *session) { first, s.Stop = s.Stop == nil, &hardStop{what, uses, project} })
 	c.log(activity.Entry{Tool: stopTool, Effect: string(v.Effect), Outcome: activity.Failed})
 	if first {
 		login := desktop.New(c.Environ)
@@ -60,21 +74,30 @@ func (c *call) watchKeys(ctx context.Context, v shell.Verdict, r result, stop *h
 	return true
 }
 
-// keyUse names the first thing that the line does with a private key, or is "".
-func keyUse(v shell.Verdict) string {
+// keyUses names each thing that the line does with a private key.
+func keyUses(v shell.Verdict) (uses []string) {
 	for _, command := range v.Commands {
-		name := filepath.Base(command.Argv[0])
-		if oneOf(name, "gpg gpg2 ssh ssh-add ssh-keygen scp sftp rsync") {
-			return name
+		name, args := filepath.Base(command.Argv[0]), command.Argv[1:]
+		find := func(list string) int {
+			return slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, list) })
 		}
-		i := slices.IndexFunc(command.Argv, func(arg string) bool {
-			return oneOf(arg, "commit commit-tree tag merge rebase cherry-pick revert am push pull fetch clone ls-remote submodule")
-		})
-		if name == "git" && i > 0 {
-			return "git " + command.Argv[i]
+		verb := find("commit commit-tree tag merge rebase cherry-pick revert am pull " + transfers)
+		switch {
+		case find("--dry-run --help --version -V --abort") >= 0:
+			continue
+		case name == "git" && verb >= 0:
+			name += " " + args[verb]
+		case !oneOf(name, "gpg gpg2 ssh-add ssh-keygen ssh scp sftp rsync"):
+			continue
 		}
+		// These also list, verify, or make a tag that is not signed.
+		if (name == "git tag" || oneOf(name, "gpg gpg2 ssh-keygen")) &&
+			find("-s -u -m -b -Y -sm -am -bsau -ab -sb --sign --clearsign --clear-sign --detach-sign") >= 0 {
+			name += " --sign"
+		}
+		uses = append(uses, name)
 	}
-	return ""
+	return uses
 }
 
 // keyFailure finds the line in which git, GnuPG or OpenSSH says that it could not
@@ -86,7 +109,7 @@ func keyFailure(output string) (what, line string) {
 		switch bare := strings.TrimPrefix(lower, "error: "); {
 		case hasAnyPrefix(bare, "could not open a connection to your authentication agent", "error connecting to agent",
 			"the agent has no identities", "sign_and_send_pubkey: signing failed", "error fetching identities", "agent admitted failure to sign"):
-			return "the SSH agent", line
+			return sshAgent, line
 		case hasAnyPrefix(bare, "no private key found for", "couldn't get agent socket", "couldn't find key in agent", "couldn't sign message",
 			"couldn't load public key"), lower != bare && strings.HasPrefix(bare, "load key") && strings.Contains(bare, "passphrase"):
 			return "SSH signing", line
@@ -102,7 +125,7 @@ func keyFailure(output string) (what, line string) {
 // tampers reports whether the line would repair, replace or bypass the user's keys and their agents.
 func (c *call) tampers(v shell.Verdict) bool {
 	// Another HOME hides the configuration that asks for signing.
-	if slices.Contains(v.Sets, "HOME") && keyUse(v) != "" || slices.ContainsFunc(v.Sets, func(name string) bool {
+	if slices.Contains(v.Sets, "HOME") && keyUses(v) != nil || slices.ContainsFunc(v.Sets, func(name string) bool {
 		return oneOf(name, "GNUPGHOME GPG_TTY GPG_AGENT_INFO PINENTRY_USER_DATA") || hasAnyPrefix(name, "SSH_", "GIT_SSH", "GIT_CONFIG")
 	}) || slices.ContainsFunc(v.Writes, c.isKeySetUp) {
 		return true
