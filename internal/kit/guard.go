@@ -47,7 +47,7 @@ func (c *call) before(ctx context.Context) {
 			return
 		}
 	}
-	if c.Config.Kit.Guard && len(v.Losses) > 0 {
+	if c.Config.Kit.Guard && len(v.Losses)+len(v.Risks) > 0 {
 		c.guard(ctx, v)
 	}
 }
@@ -68,10 +68,14 @@ func (c *call) block(tool string, v shell.Verdict, why string) {
 func (c *call) guard(ctx context.Context, v shell.Verdict) {
 	saving, cancel := context.WithTimeout(ctx, c.Client.Patience/3)
 	defer cancel()
-	taken, gaps := c.snapshots().Take(saving, v.Losses)
+	losses := slices.Concat(v.Losses, v.Risks)
+	if len(v.Losses) == 0 {
+		v.Reason = v.Risks[0].Reason
+	}
+	taken, gaps := c.snapshots().Take(saving, losses)
 	g, err := c.record(ctx, taken)
 	if !c.check(err) {
-		taken, gaps = nil, append(gaps, snapshot.Gap{Loss: v.Losses[0], Why: err})
+		taken, gaps = nil, append(gaps, snapshot.Gap{Loss: losses[0], Why: err})
 	}
 	if len(gaps) > 0 {
 		c.ask(ctx, fmt.Sprintf("%s No snapshot can cover it: %s.", gaps[0].Loss.Reason, text.Line(gaps[0].Why.Error(), 300)))
@@ -87,7 +91,7 @@ func (c *call) guard(ctx context.Context, v shell.Verdict) {
 		if !v.Lingers && !c.Input.Background && !c.Input.Async {
 			c.await(g)
 		}
-	case len(gaps) == 0:
+	case len(gaps) == 0 && len(v.Losses) > 0:
 		c.tell("Otomo: " + v.Reason + " Nothing there is unsaved now, so no snapshot was needed.")
 		c.log(activity.Entry{Tool: GuardTool, Effect: string(v.Effect), Outcome: activity.OK})
 	}

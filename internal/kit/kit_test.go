@@ -96,6 +96,19 @@ func TestEveryDestructiveExampleIsCaughtAndNoOther(t *testing.T) {
 	}
 }
 
+func TestRemovingWhatABuildMadePassesUntouched(t *testing.T) {
+	a := newAgent(t, clients.Claude)
+	a.bin.Write("project/.gitignore", "dist/\n")
+	for _, file := range []string{"dist/app.js", "node_modules/x/index.js", "build/main.o", "test.log", "src/__pycache__/a.pyc"} {
+		a.bin.Write("project/"+file, "made")
+	}
+	for _, line := range []string{"rm -rf dist node_modules build", "go test >test.log", "find . -name __pycache__ -exec rm -r {} +", "git merge --abort"} {
+		expect(t, a.send(beforeTool, bash(line)), "!Otomo")
+	}
+	a.bin.Write("project/build/plan.md", "written")
+	expect(t, a.send(beforeTool, bash("rm -rf build")), "git does not ignore", "otomo undo", "!permissionDecision")
+}
+
 func TestEachClientIsAskedInItsOwnWay(t *testing.T) {
 	for name, want := range map[string]string{
 		clients.Claude: `"permissionDecision":"ask"`, clients.Codex: `"permissionDecision":"deny"`, clients.Pi: `"ask":"Otomo: `, clients.OMP: `"ask_ms":23`,
@@ -194,6 +207,25 @@ git remote set-url origin https://example.org/x`, "\n") {
 	}
 	if a.ran("git commit -m x", "[main 1a2b3c4] x\n", false); a.blocks("gpgconf --kill all") {
 		t.Error("the stop outlasted a signed commit")
+	}
+}
+
+func TestOnlyTheUseThatFailedEndsAHardStop(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	for _, c := range []struct{ fails, provesNothing, proves string }{
+		{"git fetch && git commit -m x", "git fetch", "git commit -m x"},
+		{"git commit -m x", "git commit --dry-run", "git add . && git commit -m y"},
+		{"git commit -m x && git tag -s v1 -m x", "git commit -m y", "git commit -m z && git tag -s v1 -m x"},
+		{"git tag -s v1 -m x", "git tag v1", "git tag -s v1 -m x"},
+		{"gpg --clearsign x", "gpg --list-secret-keys", "gpg --clearsign x"},
+	} {
+		a.ran(c.fails, "gpg: signing failed: Timeout\n", true)
+		if a.ran(c.provesNothing, "", false); !a.blocks("gpgconf --kill all") {
+			t.Errorf("%q ended the stop after %q", c.provesNothing, c.fails)
+		}
+		if a.ran(c.proves, "", false); a.blocks("gpgconf --kill all") {
+			t.Errorf("%q did not end the stop after %q", c.proves, c.fails)
+		}
 	}
 }
 

@@ -66,13 +66,22 @@ type walker struct {
 	funcs   map[string]function
 	jumps   []scope  // the scopes at each break and continue of the current loop
 	entered []string // where the last cd leads if it succeeds
+	scratch []string // the folders under /tmp that a cd has named outright
 
 	superproject string // where the "git submodule foreach" that is being walked runs
 	movesGit     bool   // a variable points git at another repository
 
+	// A snapshot is taken before the whole line, so what the line first moves
+	// into harm's way must be saved from where it lies now.
+	shifted []Loss
+	moved   []move
+
 	depth, steps, bytes int
 	ignoreOpaque        bool
 }
+
+// A move is a file that mv has taken from one path to another.
+type move struct{ from, to string }
 
 // A fact is an entry of one of the verdict's lists.
 type fact struct {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -102,6 +103,9 @@ func (c *call) cd() {
 	if target.known() && !p.unlisted && len(p.operands) < 2 && target.text != "-" &&
 		(c.name == "cd" || c.name == "pushd" && len(p.operands) == 1 && !strings.HasPrefix(target.text, "+")) {
 		dir = join(c.dir, target.text)
+	}
+	if isTemporary(target.text+"/") && !slices.Contains(c.scratch, dir) && len(c.scratch) < maxDirs {
+		c.scratch = append(c.scratch, dir)
 	}
 	c.entered = []string{dir}
 	c.dirs = c.entered

@@ -71,16 +71,26 @@ func (c *call) copy() {
 		if c.name == "mv" && len(c.verdict.Losses) > losses && from != "" && within(path.Dir(from), workTree(c.path(target))) {
 			c.destroysFile(source, "writes over an existing file")
 		}
+		if to := c.path(target); c.name == "mv" && to != "" && exists(from) && !c.regenerable(source) {
+			c.moved = append(c.moved, move{from, to})
+			if within(from, workTree(to)) {
+				c.shifted = append(c.shifted, Loss{Reach: Files, Paths: []string{from}})
+			}
+		}
 	}
 }
 
 // replaceTree judges a copy to target, which merges where both are folders.
 func (c *call) replaceTree(source string, target word) {
 	c.replace(target)
-	if !isDir(source) || !isDir(c.path(target)) || c.regenerable(target) || !c.enter() {
+	if !isDir(source) || !isDir(c.path(target)) || !c.enter() {
 		return
 	}
 	defer c.leave()
+	if c.regenerable(target) {
+		c.risksBuilt(target)
+		return
+	}
 	for _, name := range c.entries(source + "/") {
 		c.replaceTree(source+"/"+name, word{text: target.text + "/" + name})
 	}

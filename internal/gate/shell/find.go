@@ -9,8 +9,9 @@ import (
 type found struct {
 	roots       []string // a hole for one that is unknown
 	follows     bool     // symbolic links are followed
+	inBuild     bool     // every root is regenerable
 	regenerable bool
-	pattern     string // every file's name matches it, if it is set
+	patterns    []string // every file's name matches one, if there are any
 }
 
 func (c *call) foundUnder(roots []word) found {
@@ -23,6 +24,7 @@ func (c *call) foundUnder(roots []word) found {
 		f.roots = append(f.roots, path)
 		f.regenerable = f.regenerable && c.regenerable(root)
 	}
+	f.inBuild = f.regenerable
 	return f
 }
 
@@ -45,14 +47,16 @@ func (c *call) find() {
 	}
 	files := c.foundUnder(roots)
 	files.follows = follows || slices.ContainsFunc(args, func(a word) bool { return a.text == "-follow" })
-	f := filter{groups: []group{{}}}
-	// A name narrows what is reached only where every test must hold.
-	plain := !slices.ContainsFunc(args, func(a word) bool { return in("-o -or , (", a.text) })
+	built, named := filter{groups: []group{{}}}, filter{groups: []group{{}}}
+	var names []string
 	for len(args) > 0 {
 		primary := args[0].text
 		args = args[1:]
 		matched := files
-		matched.regenerable = files.regenerable || f.narrow()
+		matched.regenerable = files.regenerable || built.narrow()
+		if named.narrow() {
+			matched.patterns = names
+		}
 		switch {
 		case primary == "-delete":
 			c.lose(matched.word(), "deletes the files that it finds")
@@ -67,14 +71,17 @@ func (c *call) find() {
 		case len(args) > 0 && (strings.HasPrefix(primary, "-newer") || in(`-name -iname -path -ipath -wholename -iwholename -regex -iregex
 			-regextype -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -samefile
 			-mtime -mmin -atime -amin -ctime -cmin -anewer -cnewer -used -fstype -printf`, primary)):
-			if plain && !f.negated && in("-name -iname", primary) && args[0].known() && !strings.Contains(args[0].text, "[") {
-				files.pattern = args[0].text
+			isName := in("-name -iname", primary) && args[0].known() && !strings.Contains(args[0].text, "[")
+			if isName && !named.negated {
+				names = append(names, args[0].text)
 			}
-			f.test(primary, args[0].text)
+			named.test(primary, isName)
+			built.test(primary, in("-name -iname -path -ipath", primary) && generated(args[0].text, true))
 			args = args[1:]
 		case in(`( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -true -false -depth -xdev -mount -follow
 			-readable -writable -executable -nouser -nogroup -daystart -noleaf -nowarn -ignore_readdir_race`, primary):
-			f.test(primary, "")
+			named.test(primary, false)
+			built.test(primary, primary == "-empty")
 		default:
 			c.is(Opaque, "has a test or action that is not understood")
 		}
@@ -101,15 +108,15 @@ func (c *call) findExec(primary string, args []word, files found) []word {
 	return args[min(end+1, len(args)):]
 }
 
-// A filter follows find's expression, to tell whether only regenerable files get this far.
+// A filter follows find's expression, to tell whether only files that pass a narrowing test get this far.
 type filter struct {
 	groups  []group // one for each open bracket
 	negated bool
 }
 
 type group struct {
-	narrow  bool // the current alternative matches only regenerable files
-	wide    bool // an earlier alternative matches others
+	narrow  bool // the current alternative has such a test
+	wide    bool // an earlier alternative has none
 	negated bool
 	outer   bool // an enclosing group is narrow
 }
@@ -119,7 +126,7 @@ func (f *filter) narrow() bool {
 	return g.outer || g.narrow
 }
 
-func (f *filter) test(primary, value string) {
+func (f *filter) test(primary string, narrows bool) {
 	g, negated := &f.groups[len(f.groups)-1], f.negated
 	f.negated = false
 	switch primary {
@@ -134,10 +141,8 @@ func (f *filter) test(primary, value string) {
 		}
 	case "-o", "-or", ",":
 		g.wide, g.narrow = g.wide || !g.narrow, false
-	case "-name", "-iname", "-path", "-ipath":
-		g.narrow = g.narrow || !negated && generated(value, true)
-	case "-empty":
-		g.narrow = g.narrow || !negated
+	default:
+		g.narrow = g.narrow || narrows && !negated
 	}
 }
 
@@ -161,10 +166,12 @@ func (c *call) fd() {
 	files, extensions := c.foundUnder(roots), p.values("-e --extension")
 	files.follows = p.has("-L --follow")
 	if len(extensions) == 1 && extensions[0].known() {
-		files.pattern = "*" + extensions[0].text
+		files.patterns = []string{"*" + extensions[0].text}
+		files.regenerable = files.regenerable || generated("."+extensions[0].text, true)
 	}
-	files.regenerable = files.regenerable || generated(strings.Trim(p.operand(0), "^$"), true) ||
-		len(extensions) == 1 && generated("."+extensions[0].text, true)
+	if name := strings.Trim(p.operand(0), "^$"); generated(name, true) {
+		files.regenerable, files.patterns = true, []string{"*" + strings.ReplaceAll(name, `\`, "") + "*"}
+	}
 	if !slices.ContainsFunc(command, func(a word) bool { return containsAny(a.text, "{} {/ {.") }) {
 		command = append(slices.Clip(command), word{text: "{}"})
 	}

@@ -41,6 +41,7 @@ func (c *call) gitCommand(name string, args []word) {
 	if len(args) == 1 && in("-h --help", args[0].text) && in(gitRoutine+" reset checkout switch restore clean push branch tag stash rm log diff", name) {
 		return
 	}
+	defer c.gitShift(name, args)
 	if c.gitReader(name, args) || c.gitVerb(name, args) {
 		return
 	}
@@ -104,6 +105,9 @@ func (c *call) gitRoutine(name string, args []word) {
 		return
 	}
 	c.is(Change, "changes the repository")
+	if (p.has("--abort --skip") || name == "apply" && p.has("-R --reverse")) && c.dir != "" && !c.movesGit {
+		c.risks(discardsEdits, Loss{Reach: Edits, Dir: c.dir})
+	}
 	if name == "rebase" {
 		for _, script := range p.values("-x --exec") {
 			c.child(script, nil)

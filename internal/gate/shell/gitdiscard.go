@@ -49,6 +49,38 @@ func (c *call) gitDiscard(name string, args []word) {
 	}
 }
 
+// gitShift notes the work that a subcommand puts within reach of a later one,
+// as in "git stash && git stash drop" or "git checkout main && git reset --hard HEAD~".
+func (c *call) gitShift(name string, args []word) {
+	if c.dir == "" || c.movesGit {
+		return
+	}
+	p := parse(args, "-m:b:B:c:C: --message: --force --all --include-untracked")
+	var shifted []Loss
+	switch verb := p.operand(0); {
+	case in("add stage", name):
+		shifted = []Loss{{Reach: Untracked, Paths: texts(p.operands), Ignored: p.has("-f --force")}}
+	case name == "stash" && in("pop apply branch", verb):
+		shifted = []Loss{{Reach: Refs, Names: []string{"refs/stash"}}, {Reach: Edits}}
+	case name == "stash" && !in("list show drop clear", verb):
+		if shifted = []Loss{{Reach: Edits}}; p.has("-u -a --include-untracked --all") {
+			shifted = append(shifted, Loss{Reach: Untracked, Ignored: p.has("-a --all")})
+		}
+	case in("rm mv", name):
+		shifted = []Loss{{Reach: Edits, Paths: texts(p.operands), Removes: true}}
+	case name == "restore":
+		shifted = []Loss{{Reach: Edits}}
+	case in("checkout switch", name) && (p.dashes < 0 || p.dashes == len(p.operands)):
+		shifted = []Loss{{Reach: Edits, Moves: true}, refs("refs/heads/", p.operands)}
+	case in("reset commit merge pull rebase cherry-pick revert am", name):
+		shifted = []Loss{{Reach: Edits, Moves: true}}
+	}
+	for _, loss := range shifted {
+		loss.Dir = c.dir
+		c.shifted = append(c.shifted, loss)
+	}
+}
+
 // gitSwitch judges a change of branch, which may replace branches and may be forced.
 func (c *call) gitSwitch(p parsed, replaced []word, forced bool) {
 	if len(replaced) > 0 {

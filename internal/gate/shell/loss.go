@@ -20,6 +20,8 @@ const (
 	Untracked
 	// Refs is the references of the repository at Dir that Names lists.
 	Refs
+	// Built is the part of Paths that git does not ignore. By their names, a build makes them again.
+	Built
 )
 
 // A Loss is what one destructive command reaches.
@@ -30,12 +32,12 @@ type Loss struct {
 	// Dir is where git runs. With Submodules, it works in each submodule there instead.
 	Dir        string
 	Submodules bool
-	// Paths are absolute for [Files]. Otherwise they are git's pathspecs, and none means all.
+	// Paths are absolute for [Files] and [Built]. Otherwise they are git's pathspecs, and none means all.
 	Paths []string
 	// Follows reports that a symbolic link among Paths is written or removed through.
 	Follows bool
-	// Pattern narrows [Files] to the entries whose name matches it, in any case.
-	Pattern string
+	// Patterns narrow [Files] and [Built] to the entries that [Loss.Matches] accepts.
+	Patterns []string
 	// Names are the revisions that [Edits] may take files from, or the full names of
 	// [Refs], where one that ends in a slash stands for all under it.
 	Names []string
@@ -45,6 +47,14 @@ type Loss struct {
 	Removes bool
 	// Ignored extends [Untracked] to ignored files.
 	Ignored bool
+}
+
+// Matches reports whether a name fits one of the patterns, in any case, or there are none.
+func (l Loss) Matches(name string) bool {
+	return len(l.Patterns) == 0 || slices.ContainsFunc(l.Patterns, func(pattern string) bool {
+		match, _ := filepath.Match(strings.ToLower(pattern), strings.ToLower(name))
+		return match
+	})
 }
 
 // destroys flags a call that can lose work, and notes what it reaches.
@@ -62,14 +72,47 @@ func (c *call) destroys(does string, loss Loss) {
 		c.reason, c.reasonFor = sentence(c.String(), does), does
 	}
 	loss.Reason = c.reason
+	if loss.Reach != Beyond && loss.Reach != Files {
+		for _, earlier := range c.shifted {
+			earlier.Reason = c.reason
+			c.verdict.Losses = append(c.verdict.Losses, earlier)
+		}
+		c.shifted = nil
+	}
 	c.verdict.Losses = append(c.verdict.Losses, loss)
+}
+
+// risks notes what a routine call reaches.
+func (c *call) risks(does string, loss Loss) {
+	loss.Reason = sentence(c.String(), does)
+	risks := c.verdict.Risks
+	// One entry for all the operands of a call lets one run of git answer for them.
+	if n := len(risks) - 1; n >= 0 && risks[n].Reason == loss.Reason && loss.Reach == Built && slices.Equal(risks[n].Patterns, loss.Patterns) {
+		risks[n].Paths = append(risks[n].Paths, loss.Paths...)
+	} else {
+		c.verdict.Risks = append(risks, loss)
+	}
+}
+
+// risksBuilt notes the loss of what looks like a build's output, if a repository holds it.
+func (c *call) risksBuilt(file word) {
+	loss := Loss{Reach: Built, Paths: []string{c.path(file)}}
+	if f := file.found; f != nil {
+		if loss.Paths, loss.Patterns = slices.Clone(f.roots), f.patterns; f.patterns == nil && !f.inBuild {
+			return
+		}
+	}
+	loss.Paths = slices.DeleteFunc(loss.Paths, func(path string) bool { return !exists(path) || workTree(path) == "" })
+	if len(loss.Paths) > 0 {
+		c.risks("reaches files that git does not ignore", loss)
+	}
 }
 
 // destroysFile flags the loss of a file, or of those that find hands over.
 func (c *call) destroysFile(file word, does string) {
 	loss := Loss{Reach: Files, Paths: []string{c.path(file)}}
 	if file.found != nil {
-		loss.Paths, loss.Pattern = file.found.roots, file.found.pattern
+		loss.Paths, loss.Patterns = file.found.roots, file.found.patterns
 	}
 	loss.Follows = file.found != nil || !in("rm unlink mv ln", c.name) || hasSuffix(file.text, "/ /.")
 	remote := c.name == "rsync" && strings.Contains(strings.SplitN(file.text, "/", 2)[0], ":")

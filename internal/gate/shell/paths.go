@@ -3,6 +3,7 @@ package shell
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -144,8 +145,12 @@ func (c *call) replace(file word) {
 	if path == "" {
 		c.is(Opaque, "writes over a file that is known only when the line runs")
 	} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 &&
-		!isStream(file.text) && !hasPrefix(path, "/sys/ /proc/") && !c.regenerable(file) {
-		c.destroysFile(file, "writes over an existing file")
+		!isStream(file.text) && !hasPrefix(path, "/sys/ /proc/") {
+		if c.regenerable(file) {
+			c.risksBuilt(file)
+		} else {
+			c.destroysFile(file, "writes over an existing file")
+		}
 	}
 }
 
@@ -154,14 +159,28 @@ func (c *call) lose(file word, does string) {
 	c.mention(file)
 	if path := c.path(file); path != "" {
 		c.add(&c.verdict.Writes, path)
+		c.loseMoved(path, does)
 	}
 	switch {
 	case c.regenerable(file):
-		c.is(Change, "removes only what can be made again")
+		c.is(Change, "removes what looks like a build's output or a scratch file")
+		c.risksBuilt(file)
 	case file.known() || file.found != nil:
 		c.destroysFile(file, does)
 	default:
 		c.is(Opaque, "removes something that is known only when the line runs")
+	}
+}
+
+// loseMoved judges the loss of what the line has moved to path, or to a folder above it.
+func (c *call) loseMoved(path, does string) {
+	c.spend(len(c.moved)/16, 0)
+	for _, m := range slices.Backward(c.moved) {
+		if within(m.to, path) {
+			c.destroysFile(word{text: m.from}, does)
+		} else if from := m.from + strings.TrimPrefix(path, m.to); within(path, m.to) && exists(from) {
+			c.destroysFile(word{text: from}, does)
+		}
 	}
 }
 
@@ -183,12 +202,19 @@ func (c *call) regenerable(file word) bool {
 	if within(path, c.at.Dir) {
 		return generated(strings.TrimPrefix(path, c.at.Dir), c.at.Dir != c.at.Home && c.at.Dir != "/")
 	}
-	if hasPrefix(file.text, "/tmp/ /var/tmp/") && hasPrefix(path, "/tmp/ /var/tmp/") && !within(path, c.at.Home) {
+	named := isTemporary(file.text) || slices.ContainsFunc(c.scratch, func(dir string) bool { return within(c.dir, dir) })
+	if named && isTemporary(path) && !within(path, c.at.Home) {
 		return workTree(path) == ""
 	}
 	rel, err := filepath.Rel(c.at.Dir, path)
 	return err == nil && generated(rel, false)
 }
+
+func isTemporary(path string) bool { return hasPrefix(path, "/tmp/ /var/tmp/") }
+
+// Disposable reports whether a relative path can only be a program's, such as
+// node_modules or x.pyc. A folder named build or vendor may be a person's.
+func Disposable(path string) bool { return generated(path, false) }
 
 // generated judges a relative path by its names. Everyday words such as "build"
 // count only in a project, and only at either end of the path.

@@ -47,6 +47,8 @@ type Verdict struct {
 	Writes []string
 	// Losses holds what each destructive command reaches.
 	Losses []Loss
+	// Risks holds what routine commands reach that may be work all the same. Only git can tell.
+	Risks []Loss
 	// Sets holds the variables that are set or unset.
 	Sets []string
 	// Lingers reports that a process may outlive the line.

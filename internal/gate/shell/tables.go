@@ -10,6 +10,7 @@ func fileReaders() []tool {
 		{names: "df du", options: "* --files0-from<", reads: always},
 		{names: "cat tac rev nl expand unexpand fold fmt paste join comm cmp column od strings sum",
 			options: "*", reads: always, content: true},
+		{names: "bc", options: "-lqsw --mathlib --quiet --standard --warn", reads: always, content: true},
 		{names: "zcat", options: "-fq", reads: always, content: true},
 		{names: "head tail", options: "* -n:c: --lines: --bytes:", reads: always, content: true},
 		{names: "cut", options: "* -b:c:d:f: --delimiter: --fields: --characters:", reads: always, content: true},

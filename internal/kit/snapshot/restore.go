@@ -29,9 +29,14 @@ func (s *Snapshot) Changed(ctx context.Context) (*Snapshot, error) {
 		return nil, err
 	}
 	defer content.Close()
-	// Going back to another commit rewrites tracked files, so their edits are needed again.
+	// Going back to another commit rewrites the files that it tracks, and removes those
+	// that only the later one does, so what they held is needed again.
+	committed, err := c.committed(ctx)
+	if err != nil {
+		return nil, err
+	}
 	edited := map[Path]bool{}
-	for _, entry := range c.Index {
+	for _, entry := range slices.Concat(c.Index, committed) {
 		edited[entry.Path] = moved
 	}
 	for _, f := range s.Files {

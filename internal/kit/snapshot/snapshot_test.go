@@ -54,7 +54,8 @@ func (p *place) run(script string) string {
 
 func (p *place) take(line string) ([]*Snapshot, []Gap) {
 	p.t.Helper()
-	losses := shell.Analyse(line, shell.Place{Dir: p.dir, Home: p.bin.Home}).Losses
+	v := shell.Analyse(line, shell.Place{Dir: p.dir, Home: p.bin.Home})
+	losses := append(v.Losses, v.Risks...)
 	if len(losses) == 0 {
 		p.t.Fatalf("%q is not destructive", line)
 	}
@@ -107,6 +108,8 @@ func (p *place) narrow(taken []*Snapshot) {
 func TestWhatACommandDestroysComesBackExactly(t *testing.T) {
 	const submodule = `git init -q -b main ../lib; (cd ../lib; echo l >l; git add .; git commit -qm l); git submodule -q add ../lib sub
 		git commit -qm sub sub .gitmodules; echo edited >sub/l; echo new >sub/new`
+	const built = `mkdir build vendor; echo t >build/t.sh; echo t >vendor/t; echo t >kept.log; git add build vendor kept.log; git commit -qm built build vendor kept.log
+		echo edited >build/t.sh; echo edited >kept.log; echo new >build/new.md`
 	for i, c := range []struct{ setUp, line string }{
 		{"", "git reset --hard"},
 		{"", "git reset --hard HEAD~1"},
@@ -141,6 +144,23 @@ func TestWhatACommandDestroysComesBackExactly(t *testing.T) {
 		{"", "mv new.txt c"},
 		{"", "echo through >notes/link"},
 		{"", "chmod -R 700 notes"},
+		{"", `find . \( -name '*.txt' -o -name '*.env' \) -delete`},
+		{built, "rm -rf build vendor"},
+		{built, "echo >kept.log; rm build/*"},
+		{built, "find . -name '*.log' -exec rm {} + -o -name build -prune -exec rm -r {} +"},
+		{built, "cp new.txt build/t.sh"},
+		{"", "git stash -qu && git stash drop -q"},
+		{"git stash -q", "git stash pop -q && git reset -q --hard"},
+		{"", "git add -A && git reset -q --hard"},
+		{"", "git add -A && git commit -qm all && git clean -qfd"},
+		{"", "git reset -q && git clean -qfd"},
+		{"", "git reset -q HEAD~1 && git checkout -q . && git clean -qf"},
+		{"", "git rm -q --cached src/b && git clean -qf"},
+		{"git stash -qu; rm x.env", "git checkout -q topic && git reset -q --hard main"},
+		{"", "git checkout -qb try && git commit -qam try && git checkout -q main && git branch -qD try"},
+		{"", "mv notes old && rm -r old"},
+		{"", "mv c loose && git clean -qf"},
+		{"git stash -qu; rm x.env; git merge -q topic >/dev/null || echo resolved >src/a", "git merge --abort"},
 		{submodule, "git reset --hard --recurse-submodules"},
 		{submodule, "git submodule -q foreach 'git reset --hard; git clean -qfd'"},
 		{submodule + "; git -C sub commit -qam mine", "git submodule -q update --force"},

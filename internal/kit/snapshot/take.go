@@ -79,11 +79,13 @@ func (t *taking) cover(ctx context.Context, loss shell.Loss) (err error) {
 		for _, path := range loss.Paths {
 			entry := filepath.Join(paths.Follow(filepath.Dir(path)), filepath.Base(path))
 			if target := paths.Follow(entry); loss.Follows && target != entry {
-				err = cmp.Or(err, t.files(ctx, target, loss.Pattern))
+				err = cmp.Or(err, t.files(ctx, target, loss))
 			}
-			err = cmp.Or(err, t.files(ctx, entry, loss.Pattern))
+			err = cmp.Or(err, t.files(ctx, entry, loss))
 		}
 		return err
+	case shell.Built:
+		return t.built(ctx, loss)
 	}
 	dir := paths.Follow(loss.Dir)
 	top := topOf(dir)
@@ -142,10 +144,40 @@ func (t *taking) submodules(ctx context.Context, d *draft, x index, loss shell.L
 	return err
 }
 
-// files lists path, or with a pattern what matches it under path.
-func (t *taking) files(ctx context.Context, path, pattern string) error {
+// built lists what may be a person's work among files that look like a build's:
+// whatever is tracked, and what is neither ignored nor plainly disposable.
+func (t *taking) built(ctx context.Context, loss shell.Loss) (err error) {
+	const pathsAtOnce = 500
+	byTop := map[string][]string{}
+	for _, path := range loss.Paths {
+		if path = paths.Follow(filepath.Dir(path)) + "/" + filepath.Base(path); isRepository(path) && loss.Patterns != nil {
+			byTop[path] = append(byTop[path], ".")
+		} else if top := topOf(filepath.Dir(path)); top != "" {
+			byTop[top] = append(byTop[top], ":(literal)"+strings.TrimPrefix(path, top+"/"))
+		}
+	}
+	for top, pathspecs := range byTop {
+		d := t.in(top)
+		for some := range slices.Chunk(pathspecs, pathsAtOnce) {
+			// Where git cannot say, the name decides, and the command is routine.
+			listed, _ := d.repo.list(ctx, append([]string{"ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--"}, some...)...)
+			var list []string
+			for _, line := range listed {
+				tag, path, _ := strings.Cut(line, " ")
+				if (tag != "?" || !shell.Disposable(path)) && slices.ContainsFunc(strings.Split(path, "/"), loss.Matches) {
+					list = append(list, path)
+				}
+			}
+			err = cmp.Or(err, d.addAll(ctx, list))
+		}
+	}
+	return err
+}
+
+// files lists path, or what matches the loss's patterns under it.
+func (t *taking) files(ctx context.Context, path string, loss shell.Loss) error {
 	top := topOf(filepath.Dir(path))
-	if pattern != "" {
+	if loss.Patterns != nil {
 		top = topOf(path)
 	}
 	if top == "" && isRepository(path) {
@@ -158,7 +190,7 @@ func (t *taking) files(ctx context.Context, path, pattern string) error {
 		if errors.Is(err, fs.ErrNotExist) && !paths.Within(top+"/.git", found) {
 			return nil
 		}
-		if match, _ := filepath.Match(strings.ToLower(pattern), strings.ToLower(filepath.Base(found))); pattern != "" && !match {
+		if !loss.Matches(filepath.Base(found)) {
 			return cmp.Or(err, ctx.Err())
 		}
 		if found == top || paths.Within(top+"/.git", found) {
