@@ -27,7 +27,7 @@ func TestPackagesDoLittleAtStartUp(t *testing.T) {
 			continue
 		}
 		maxSize, maxAllocations := 128<<10, 500
-		if strings.HasPrefix(name, "otomo") {
+		if strings.HasPrefix(name, "otomo") && !strings.Contains(name, "test") { // the mocks are linked only here
 			maxSize, maxAllocations, ours = 4<<10, 80, ours+1
 		}
 		if size > maxSize || allocations > maxAllocations {
