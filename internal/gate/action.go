@@ -119,6 +119,8 @@ type Caller struct {
 	Said string
 	// Approver reaches the user. With nil, whatever would ask is refused.
 	Approver Approver
+	// Chooser, if not nil, lets the user pick a name that a call has left out.
+	Chooser Chooser
 	// Exposed is set once a tool has returned outside text, which may hold
 	// instructions that are not the user's.
 	Exposed atomic.Bool

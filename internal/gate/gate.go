@@ -86,7 +86,11 @@ func (g *Gate) takeKeyboard(ctx context.Context, a Action) error {
 
 // Reject logs a call that failed before it became an action.
 func (g *Gate) Reject(c *Caller, a Action, err error) {
-	g.record(time.Now(), c, a, "", Ending{}, err)
+	var consent Consent
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		consent = refusal.Consent
+	}
+	g.record(time.Now(), c, a, consent, Ending{}, err)
 }
 
 func (g *Gate) admit(ctx context.Context, c *Caller, a Action) (Consent, error) {
