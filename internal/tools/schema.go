@@ -103,7 +103,11 @@ func (s *Schema) Decode(raw json.RawMessage, params any) error {
 		converted, ok := p.convert(value)
 		if !ok && p.Enum != nil {
 			given := text.Cut(fmt.Sprint(value), 80)
-			return withNearMisses(fmt.Sprintf("%s cannot be %q", name, given), given, p.Enum)
+			e := withNearMisses(fmt.Sprintf("%s cannot be %q", name, given), given, p.Enum)
+			if required { // where clients of MCP Server for Omarchy look
+				e.Fields["known"] = p.Enum
+			}
+			return e
 		} else if !ok {
 			return fmt.Errorf("%s must be %s", name, map[string]string{
 				"string": "a string", "boolean": "true or false", "integer": "a whole number", "array": "an array of strings",

@@ -41,7 +41,7 @@ func Register(box *tools.Box, o *omarchy.Omarchy, desk *windows.Desk) *Commands 
 		"Find Omarchy commands for omarchy_run by everyday words: night light, font, battery, install, lock."), cs.planSearch)
 	tools.Add(box, core("run", tools.Destructive|tools.OpenWorld,
 		"Run an Omarchy command, without a shell. A reminder is `omarchy reminder MINUTES TEXT`."), cs.planRun)
-	tools.Add(box, core("theme", 0,
+	tools.Add(box, core("theme", tools.Idempotent,
 		"Show, list or set the desktop theme. list says which are light."), cs.planTheme)
 	tools.Add(box, core("audio", 0,
 		"Set or read the volume, mute the speakers or microphone, or switch output."), cs.planAudio)

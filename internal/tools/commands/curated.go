@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,12 +24,34 @@ func (cs *Commands) planTheme(ctx context.Context, c *gate.Caller, p themeParams
 	switch {
 	case p.Action == "list":
 		return cs.planRoute(ctx, c, "List the themes", "theme list")
-	case (p.Action == "set") != (p.Name != ""):
-		return nil, errors.New("to switch theme, give both action set and a name; action list shows the names")
+	case p.Action == "set" && p.Name == "":
+		return cs.planChosenTheme(ctx, c)
 	case p.Action == "set":
 		return cs.planRoute(ctx, c, "", "theme set", p.Name)
+	case p.Name != "":
+		return nil, errThemeName
 	}
 	return cs.planRoute(ctx, c, "Read the theme", "theme current")
+}
+
+var errThemeName = errors.New("to switch theme, give both action set and a name; action list shows the names")
+
+// planChosenTheme lets the user pick the theme, where they can be asked.
+func (cs *Commands) planChosenTheme(ctx context.Context, c *gate.Caller) (*tools.Step, error) {
+	themes, err := cs.omarchy.Themes()
+	if err != nil {
+		return nil, tools.Unavailable("theme", err)
+	}
+	var titles []string
+	for _, t := range themes {
+		titles = append(titles, t.Title)
+	}
+	setting := gate.Action{Tool: "omarchy_theme", Route: "omarchy theme set", Effect: gate.Reversible}
+	title, err := cs.box.Gate.Choose(ctx, c, setting, "Switch to which theme?", titles)
+	if title == "" {
+		return nil, cmp.Or(err, errThemeName)
+	}
+	return cs.planRoute(ctx, c, "", "theme set", title)
 }
 
 type backgroundParams struct {
@@ -55,6 +78,12 @@ type audioParams struct {
 
 func (cs *Commands) planAudio(ctx context.Context, c *gate.Caller, p audioParams) (*tools.Step, error) {
 	level := strings.ToLower(strings.TrimSpace(p.Level))
+	// Clients of MCP Server for Omarchy know raise as the default, whatever the action.
+	if c.Outside && p.Action == "volume" {
+		level = cmp.Or(level, "raise")
+	} else if p.Action != "volume" && level == "raise" {
+		level = ""
+	}
 	if strings.HasSuffix(p.Action, "mute") && !slices.Contains([]string{"", "toggle", omarchy.On, omarchy.Off}, level) {
 		return nil, refuseValue("level", p.Level, omarchy.On, omarchy.Off, "toggle")
 	}
@@ -66,7 +95,7 @@ func (cs *Commands) planAudio(ctx context.Context, c *gate.Caller, p audioParams
 	case "switch_output":
 		return cs.planRoute(ctx, c, "Switch to the next audio output", "audio output switch")
 	}
-	// Asked how loud it is, a model sends "volume" and no level.
+	// Asked how loud it is, the assistant's model sends "volume" and no level.
 	if p.Action == "status" || level == "" {
 		return cs.planReading("volume", "mute", "mic_mute", "output"), nil
 	}
