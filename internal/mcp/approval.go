@@ -17,6 +17,9 @@ import (
 // but some clients accept those without showing them.
 const choiceField = "allow"
 
+// nameField is the one field of the form that asks for a name.
+const nameField = "name"
+
 // readingTime is less than anyone needs to read a form. A quicker no is the
 // client's own: unattended ones offer forms, and refuse each without showing it.
 const readingTime = 500 * time.Millisecond
@@ -36,10 +39,15 @@ type asker struct {
 func (a *asker) Approve(ctx context.Context, card api.Card) (api.Choice, error) {
 	ctx, cancel := within(ctx, a.waiting)
 	defer cancel()
+	if card.Caller == unnamed { // a lasting grant would go to every other client with no name
+		card.Choices = slices.DeleteFunc(slices.Clone(card.Choices), func(c api.Choice) bool { return c == api.Always })
+	}
 	a.progress.say("Waiting for the user's approval: " + card.Summary)
 	choice, err := a.ask(ctx, card)
-	if err != nil || !slices.Contains(card.Choices, choice) {
+	if err != nil || choice == api.Dismiss {
 		return choice, err
+	} else if !slices.Contains(card.Choices, choice) {
+		return api.Decline, nil
 	}
 	if a.server.settings().ReadOnly { // switched on while the question was open
 		return api.Dismiss, nil
@@ -58,7 +66,7 @@ func (a *asker) ask(ctx context.Context, card api.Card) (api.Choice, error) {
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	if failed == nil && (answer != nil && answer.Action == "accept" || time.Since(asked) >= readingTime) {
+	if failed == nil && seen(answer, asked) {
 		return choiceOf(answer), nil
 	}
 	choice, err := a.server.Desktop.Approve(ctx, card)
@@ -66,6 +74,36 @@ func (a *asker) ask(ctx context.Context, card api.Card) (api.Choice, error) {
 		return choiceOf(answer), nil
 	}
 	return choice, err
+}
+
+// choose is the [gate.Chooser] of a client that can show a form.
+func (a *asker) choose(ctx context.Context, question string, options []string) (string, gate.Consent) {
+	ctx, cancel := within(ctx, a.waiting)
+	defer cancel()
+	a.progress.say("Waiting for the user: " + question)
+	defer a.progress.say(stillWorking)
+	asked := time.Now()
+	answer, err := a.elicit(ctx, &sdk.ElicitParams{Message: question, RequestedSchema: map[string]any{
+		"type": "object", "required": []string{nameField},
+		"properties": map[string]any{nameField: map[string]any{"type": "string", "title": "Name", "enum": options}},
+	}})
+	switch {
+	case ctx.Err() != nil:
+		return "", gate.Cancelled
+	case err != nil || !seen(answer, asked):
+		return "", gate.Unreachable
+	case answer.Action == "accept":
+		name, _ := answer.Content[nameField].(string)
+		return name, gate.Accepted
+	case answer.Action == "decline":
+		return "", gate.Declined
+	}
+	return "", gate.Cancelled
+}
+
+// seen reports whether a person may have given an answer.
+func seen(answer *sdk.ElicitResult, asked time.Time) bool {
+	return answer != nil && (answer.Action == "accept" || time.Since(asked) >= readingTime)
 }
 
 // hasForms reports whether a client can show a form. One that names no mode can.
@@ -91,7 +129,7 @@ func form(card api.Card) *sdk.ElicitParams {
 	}
 }
 
-// choiceOf reads an answer. The gate takes any choice that it did not offer for a no.
+// choiceOf reads an answer. A choice that was not offered counts as a no.
 func choiceOf(answer *sdk.ElicitResult) api.Choice {
 	switch {
 	case answer == nil || answer.Action != "accept" && answer.Action != "decline":

@@ -30,6 +30,7 @@ func (s *Server) callTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.C
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: reply.Problem, Data: reply.JSON}
 	}
 	if s.settings().AskInClient && hasForms(req.ClientCapabilities()) {
+		caller.Chooser = asker.choose
 		if req.ProtocolVersion() >= statelessRevision {
 			return s.begin(ctx, caller, asker, req)
 		}

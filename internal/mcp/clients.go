@@ -18,6 +18,7 @@ const (
 	overHTTP  = "http"
 	overStdio = "stdio"
 
+	unnamed       = "mcp:unnamed"
 	maxNameLength = 40
 	// maxWebClients bounds HTTP sessions, which clients seldom close. Past it the
 	// one that has been quiet for longest goes.
@@ -54,7 +55,10 @@ func callerName(info *sdk.Implementation) string {
 			return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.' && r != '_'
 		})
 	}
-	name := cmp.Or(strings.Join(words, "-"), "unnamed")
+	if len(words) == 0 {
+		return unnamed
+	}
+	name := strings.Join(words, "-")
 	return "mcp:" + name[:min(len(name), maxNameLength)]
 }
 
@@ -81,7 +85,7 @@ func (cs *clients) note(key clientKey, name, transport string) (fresh bool) {
 	defer cs.mu.Unlock()
 	now := time.Now()
 	if known := cs.seen[key]; known != nil {
-		fresh, known.last = !known.listed(now), now
+		fresh, known.last, known.Name = !known.listed(now), now, name
 		return fresh
 	}
 	if cs.seen == nil {
@@ -92,6 +96,16 @@ func (cs *clients) note(key clientKey, name, transport string) (fresh bool) {
 		cs.drop(slices.MinFunc(web, func(a, b clientKey) int { return cs.seen[a].last.Compare(cs.seen[b].last) }))
 	}
 	return true
+}
+
+// nameOf returns the name that a session has given, or else [unnamed].
+func (cs *clients) nameOf(key clientKey) string {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if known := cs.seen[key]; known != nil {
+		return known.Name
+	}
+	return unnamed
 }
 
 func (s *sighting) listed(now time.Time) bool {
@@ -141,16 +155,23 @@ func (cs *clients) list() []api.MCPClient {
 	})
 }
 
-// identify returns the name of a request's client, and keeps it on the list.
-func (s *Server) identify(d *door, req sdk.Request) string {
-	var info *sdk.Implementation
+func clientInfo(req sdk.Request) *sdk.Implementation {
 	if hello, ok := req.GetParams().(*sdk.InitializeParams); ok && hello != nil {
-		info = hello.ClientInfo
+		return hello.ClientInfo
 	} else if named, ok := req.(interface{ ClientInfo() *sdk.Implementation }); ok {
-		info = named.ClientInfo()
+		return named.ClientInfo()
 	}
-	name := callerName(info)
+	return nil
+}
+
+// identify returns the name of a request's client, and keeps it on the list. A
+// session keeps its first name, or another would bring other grants and no cooldown.
+func (s *Server) identify(d *door, req sdk.Request) string {
 	key := clientKey{session: req.GetSession().(*sdk.ServerSession)}
+	name := s.clients.nameOf(key)
+	if name == unnamed {
+		name = callerName(clientInfo(req))
+	}
 	if d.transport == overHTTP && key.session.ID() == "" {
 		key = clientKey{name: name}
 	}

@@ -82,7 +82,7 @@ func (s *Server) openWeb(port int) (*webServer, error) {
 		listener.Close() // Serve may not have begun, and the port must be free now
 		end()
 	}
-	go func() { _ = server.Serve(listener) }() // it ends with close
+	go func() { _ = server.Serve(impatient{listener}) }() // it ends with close
 	return w, nil
 }
 

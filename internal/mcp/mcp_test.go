@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -116,11 +117,46 @@ func TestOnlyANoThatNobodyCouldHaveGivenGoesOnToTheDesktop(t *testing.T) {
 	}
 }
 
+func TestOnlyAClientThatStopsReadingIsDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, server := net.Pipe()
+		conn := impatientConn{server}
+		time.Sleep(time.Hour)
+		go func() { _, _ = client.Read(make([]byte, 1)) }()
+		_, err := conn.Write([]byte("a"))
+		testenv.Must(t, err)
+		if _, err := conn.Write([]byte("b")); !errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Error(err)
+		}
+		if _, err := client.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+			t.Error(err)
+		}
+	})
+}
+
+func TestTheTokenIsASecretAlsoWhileNothingListens(t *testing.T) {
+	bench := toolstest.New(t)
+	bench.Configure("mcp.http = false")
+	s := New(Deps{Dirs: bench.Own, Box: bench.Box, Changed: func() {}})
+	for range 2 {
+		token, err := Token(bench.Own)
+		testenv.Must(t, err)
+		if !slices.Contains(s.Secrets(), token) {
+			t.Error("replies would keep the token")
+		}
+		testenv.Must(t, s.Rotate())
+	}
+}
+
+// BenchmarkCall is for profiles of the daemon's side. test/bench has the budget.
 func BenchmarkCall(b *testing.B) {
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"omarchy_shell_targets","arguments":{"target":"nightlight"},"_meta":{` +
+		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}},` +
+		`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}}}`
 	bench := toolstest.New(b)
 	omarchytest.Install(bench.Bin)
 	bench.Configure("mcp.http = false")
-	commands.Register(bench.Box, omarchy.New(bench.Runner()))
+	commands.Register(bench.Box, omarchy.New(bench.Runner()), nil)
 	s := New(Deps{Dirs: bench.Own, Box: bench.Box, Changed: func() {}, Worked: func() {}})
 	client, server := net.Pipe()
 	defer client.Close()
@@ -134,8 +170,6 @@ func BenchmarkCall(b *testing.B) {
 	}
 	exchange("{}")
 	for b.Loop() {
-		exchange(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"omarchy_search_commands","arguments":{"query":"volume","limit":1},"_meta":{` +
-			`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}},` +
-			`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}}}`)
+		exchange(call)
 	}
 }

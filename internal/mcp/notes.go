@@ -13,7 +13,9 @@ func note(tool string) string {
 	case "omarchy_shell_call":
 		return " Give args as strings, in the order of its signature."
 	case "omarchy_theme":
-		return " set needs a name from list, in any case."
+		return " set takes a name from list, in any case; with none, the user picks one if the client can ask."
+	case "omarchy_audio":
+		return " Over MCP, volume with no level raises it; status reads it."
 	case "omarchy_launch":
 		return " A URL, or a program for the terminal, waits for the user's approval. For other apps use launch_app."
 	case "omarchy_desktop_state":

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -46,6 +47,9 @@ type nameKey struct{}
 // receive sees every request before the SDK's handlers do.
 func (s *Server) receive(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		if strings.HasPrefix(method, "notifications/") { // they name no client
+			return next(ctx, method, req)
+		}
 		defer s.Worked()
 		ctx = context.WithValue(ctx, nameKey{}, s.identify(doorOf(ctx), req))
 		switch method {

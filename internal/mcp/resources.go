@@ -18,11 +18,13 @@ import (
 
 const (
 	commandsURI    = "omarchy://commands"
+	targetsURI     = "omarchy://shell/targets"
 	stateURI       = "omarchy://desktop/state"
 	statusURI      = "omarchy://system/status"
 	permissionsURI = "omarchy://permissions"
 
-	jsonType = "application/json"
+	targetsTool = "omarchy_shell_targets"
+	jsonType    = "application/json"
 )
 
 // A resource shows what a tool would, and is as open or closed as that tool.
@@ -37,16 +39,16 @@ type resource struct {
 }
 
 func (s *Server) resources() []resource {
-	const search, targets = "omarchy_search_commands", "omarchy_shell_targets"
+	const search = "omarchy_search_commands"
 	return []resource{
 		{commandsURI, "commands", "Every Omarchy command, and whether it runs, asks or is refused.", search, s.groupData, nil},
-		{"omarchy://shell/targets", "shell_targets", "The shell's IPC targets, with every method's signature.", targets, nil, nil},
+		{targetsURI, "shell_targets", "The shell's IPC targets, with every method's signature.", targetsTool, nil, nil},
 		{stateURI, "desktop_state", "Monitors, workspaces, windows and focus.", "omarchy_desktop_state", nil, nil},
 		{statusURI, "system_status", "CPU, memory, battery, network, theme, wallpaper, idle, font and monitors.", "omarchy_system_status", nil, nil},
 		{permissionsURI, "permissions", "The user's rules, and what they have granted to this client.", "", s.permissions, nil},
 		{"omarchy://command/{route}", "command", "One command, such as theme%20set.", search, s.commandData, s.routes},
 		{"omarchy://commands/{group}", "command_group", "The commands of one group, such as theme.", search, s.groupData, s.groups},
-		{"omarchy://shell/target/{name}", "shell_target", "One IPC target's methods.", targets, nil, s.targets},
+		{"omarchy://shell/target/{name}", "shell_target", "One IPC target's methods.", targetsTool, nil, s.targets},
 	}
 }
 
@@ -75,8 +77,8 @@ func (s *Server) read(ctx context.Context, r resource, uri, value string) *tools
 	caller := s.caller(ctx)
 	if r.data == nil {
 		var args json.RawMessage
-		if value != "" {
-			args, _ = json.Marshal(map[string]string{"target": value}) // of one string
+		if r.tool == targetsTool {
+			args, _ = json.Marshal(map[string]any{"target": value, "refresh": true}) // of plain values
 		}
 		return s.Box.Call(ctx, caller, r.tool, args, nil)
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
-	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -38,17 +37,16 @@ type trip struct {
 	result *sdk.CallToolResult
 }
 
-// parking holds the trips that wait for an answer, by their request state. The
-// gate's limit on questions bounds it.
-type parking struct{ trips sync.Map }
-
 func (s *Server) begin(ctx context.Context, caller *gate.Caller, a *asker, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	t := &trip{
 		caller: caller.Name, call: req.Params, cancel: cancel,
 		asks: make(chan *sdk.ElicitParams, 1), answer: make(chan *sdk.ElicitResult, 1), done: make(chan struct{}),
 	}
-	a.waiting, a.elicit = detached, t.elicit
+	a.elicit = t.elicit
+	if doorOf(ctx).transport == overHTTP { // where the form ends the request, but not the waiting
+		a.waiting = detached
+	}
 	go func() {
 		defer cancel()
 		t.result = s.run(detached, caller, req.Params)
@@ -74,8 +72,8 @@ func (s *Server) follow(ctx context.Context, t *trip) (*sdk.CallToolResult, erro
 		return t.result, nil
 	case form := <-t.asks:
 		state := rand.Text()
-		s.parked.trips.Store(state, t)
-		time.AfterFunc(parkTime, func() { s.parked.trips.Delete(state) })
+		s.parked.Store(state, t)
+		time.AfterFunc(parkTime, func() { s.parked.Delete(state) })
 		return &sdk.CallToolResult{RequestState: state, InputRequests: sdk.InputRequestMap{approvalKey: form}}, nil
 	case <-ctx.Done():
 		t.cancel()
@@ -86,7 +84,7 @@ func (s *Server) follow(ctx context.Context, t *trip) (*sdk.CallToolResult, erro
 // resume hands an answer to its trip. A state works once, and only for the
 // client and the call that it was made for.
 func (s *Server) resume(ctx context.Context, caller *gate.Caller, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	parked, found := s.parked.trips.LoadAndDelete(req.Params.RequestState)
+	parked, found := s.parked.LoadAndDelete(req.Params.RequestState)
 	if found {
 		t := parked.(*trip)
 		if t.caller == caller.Name && t.call.Name == req.Params.Name && sameArguments(t.call.Arguments, req.Params.Arguments) {

@@ -52,10 +52,12 @@ type Server struct {
 	protocol  func() *sdk.Server
 	offer     offer
 	clients   clients
-	parked    parking
 	followers followers
-	slots     chan struct{}
-	token     atomic.Pointer[string]
+	// parked holds the trips that wait for an answer, by their request state. The
+	// gate's limit on questions bounds it.
+	parked sync.Map
+	slots  chan struct{}
+	token  atomic.Pointer[string]
 	// running counts bridges and calls, so that none outlives the daemon's database.
 	running sync.WaitGroup
 
@@ -77,7 +79,7 @@ func New(deps Deps) *Server {
 	s.protocol = sync.OnceValue(s.newProtocol)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, err := os.Stat(StoppedFile(s.Dirs)); err != nil {
+	if _, err := os.Lstat(StoppedFile(s.Dirs)); errors.Is(err, fs.ErrNotExist) {
 		s.start()
 	}
 	return s
@@ -131,6 +133,7 @@ func (s *Server) Rotate() error {
 		if err := replaceToken(s.Dirs); err != nil {
 			return err
 		}
+		s.token.Store(nil)
 		s.closeWeb()
 		s.listen()
 		return nil
@@ -225,10 +228,14 @@ func (s *Server) Status() api.MCPStatus {
 	return status
 }
 
-// Secrets returns the token once it is in use, so that replies can be cleared of it.
+// Secrets returns the token if there is one, so that replies can be cleared of it.
+// It is a secret also while nothing listens, since it works again after a start.
 func (s *Server) Secrets() []string {
 	if token := s.token.Load(); token != nil {
 		return []string{*token}
+	}
+	if token, err := readToken(s.Dirs); err == nil {
+		return []string{token}
 	}
 	return nil
 }

@@ -33,9 +33,6 @@ type (
 	}
 )
 
-// writeTimeout is how long a bridge may leave a message unread before it is dropped.
-const writeTimeout = 30 * time.Second
-
 var errTooLarge = fmt.Errorf("the message is larger than %d MiB", maxMessage>>20)
 
 // Socket is where the daemon listens for bridges.
@@ -61,7 +58,7 @@ func (s *Server) acceptBridges(socket net.Listener) {
 	}
 	defer os.Remove(signpost(s.Dirs))
 	for {
-		conn, err := socket.Accept()
+		conn, err := impatient{socket}.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
@@ -139,28 +136,25 @@ func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
-	_ = c.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // the write reports a closed socket
-	if _, err = c.conn.Write(append(line, '\n')); err != nil {
-		c.conn.Close() // half a line may have gone out
-	}
+	_, err = c.conn.Write(append(line, '\n'))
 	return err
 }
 
 // readLine returns a line without the space around it. One past the limit is
 // read to its end without being kept, and gives [errTooLarge].
 func readLine(r *bufio.Reader, limit int) (line []byte, err error) {
-	length := 0
+	overflowed := false
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = r.ReadSlice('\n')
-		if length += len(bytes.TrimRight(part, "\r\n")); length <= limit {
+		if overflowed = overflowed || len(line)+len(part)-len("\r\n") > limit; !overflowed {
 			line = append(line, part...)
 		}
 	}
 	switch {
-	case err != nil && (!errors.Is(err, io.EOF) || length == 0):
+	case err != nil && (!errors.Is(err, io.EOF) || len(line) == 0 && !overflowed):
 		return nil, err
-	case length > limit:
+	case overflowed || len(bytes.TrimRight(line, "\r\n")) > limit:
 		return nil, errTooLarge
 	}
 	return bytes.TrimSpace(line), nil

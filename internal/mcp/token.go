@@ -20,19 +20,25 @@ func tokenFile(dirs xdg.Dirs) string { return filepath.Join(dirs.Data, "mcp-toke
 
 // Token returns the bearer token, which the first use makes.
 func Token(dirs xdg.Dirs) (string, error) {
+	if token, err := readToken(dirs); !errors.Is(err, fs.ErrNotExist) {
+		return token, err
+	}
+	// A link fails if the name is taken, so two first uses agree on one token.
+	draft := tokenFile(dirs) + "." + rand.Text()
+	defer os.Remove(draft)
+	err := atomicfile.Write(draft, newToken(), 0o600)
+	if err == nil {
+		err = os.Link(draft, tokenFile(dirs))
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", fmt.Errorf("cannot make the MCP token: %w", err)
+	}
+	return readToken(dirs)
+}
+
+func readToken(dirs xdg.Dirs) (string, error) {
 	path := tokenFile(dirs)
 	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		// A link fails if the name is taken, so two first uses agree on one token.
-		draft := path + "." + rand.Text()
-		defer os.Remove(draft)
-		if err = atomicfile.Write(draft, newToken(), 0o600); err == nil {
-			err = os.Link(draft, path)
-		}
-		if err == nil || errors.Is(err, fs.ErrExist) {
-			content, err = os.ReadFile(path)
-		}
-	}
 	if err != nil {
 		return "", fmt.Errorf("cannot read the MCP token: %w", err)
 	}

@@ -17,11 +17,12 @@ import (
 )
 
 // The clients here write bytes, so that the figures are Otomo's and not a client library's.
+// They make the cheapest real call, which answers from memory.
 const (
 	mcpMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}},` +
 		`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}`
-	mcpTool       = "omarchy_search_commands"
-	mcpParams     = `"name":"` + mcpTool + `","arguments":{"query":"volume","limit":1}`
+	mcpTool       = "omarchy_shell_targets"
+	mcpParams     = `"name":"` + mcpTool + `","arguments":{"target":"nightlight"}`
 	statelessCall = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{` + mcpParams + `,` + mcpMeta + `}}`
 	statefulCall  = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{` + mcpParams + `}}`
 	mcpInitialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
@@ -29,7 +30,7 @@ const (
 )
 
 func checkCall(b *testing.B, answer []byte, err error) {
-	if err != nil || !bytes.Contains(answer, []byte("omarchy audio")) {
+	if err != nil || !bytes.Contains(answer, []byte("signature")) {
 		b.Errorf("%s, %v", answer, err)
 	}
 }
@@ -104,7 +105,7 @@ func BenchmarkBudgetsMCP(b *testing.B) {
 		{"stdio, 2025-11-25", func() func(int) { return stdioCaller(b, o, mcpInitialize, statefulCall) }},
 	}
 	for _, way := range ways {
-		median("MCP call with gate, search and log: "+way.name, 0.5, 2001, timed(way.attach()))
+		median("MCP overhead (a cached read, with gate and log): "+way.name, 0.5, 2001, timed(way.attach()))
 	}
 
 	const clients, calls = 32, 10_016
