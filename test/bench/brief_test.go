@@ -30,13 +30,13 @@ func flood(n int) []intake.Notification {
 func BenchmarkBudgetsBrief(b *testing.B) {
 	notifications := flood(5000)
 	items := make([]intake.Item, len(notifications))
-	median("Classify 5,000 notifications", 0, 5, timed(func(int) {
+	median("Classify 5,000 notifications", 0, 3, timed(func(int) {
 		for i, n := range notifications {
 			items[i] = intake.Classify(n)
 		}
 	}))
 	for _, n := range []int{500, 5000} {
-		median(fmt.Sprintf("Built-in digest of %d items", n), float64(n)*20/500, 15, timed(func(int) {
+		median(fmt.Sprintf("Built-in writer alone, %d items", n), float64(n)*20/500, 15, timed(func(int) {
 			if len(brief.Write(items[:n], brief.Options{}).Sections) == 0 {
 				b.Fatal("the digest is empty")
 			}

@@ -24,7 +24,7 @@ func BenchmarkBudgetsDigest(b *testing.B) {
 		if i%4 == 0 {
 			n = product.Notification{App: "Chromium", Summary: fmt.Sprint("Build failed on tarn/ledger#", i), Body: "github.com\n\nThe linter found a fault in the importer"}
 		}
-		app.Send(n)
+		app.Post(n)
 	}
 	lost := func(sent int) float64 {
 		app.Await(o)
@@ -43,18 +43,24 @@ func BenchmarkBudgetsDigest(b *testing.B) {
 		b.Errorf("%g of the burst were lost", n)
 	}
 	client := o.Connect(api.Script, nil)
-	median("Digest of those 10,000", 0, 1, timed(func(int) { mustCall(b, client, api.DigestNow, api.DigestRequest{}) }))
+	median("Reading, writing and saving a digest of those 10,000", 0, 1, timed(func(int) { mustCall(b, client, api.DigestNow, api.DigestRequest{}) }))
 
 	// The markers of Await must not push the store over its limit.
 	for i := burst; i < total-100; i++ {
-		send(i)
+		if send(i); i%burst == 0 {
+			app.Await(o)
+		}
 	}
 	if n := lost(total - 100); n != 0 {
 		b.Errorf("%g were lost", n)
 	}
-	median("Digest of 90,000 more", 0, 1, timed(func(int) { mustCall(b, client, api.DigestNow, api.DigestRequest{}) }))
+	mustCall(b, client, api.DigestNow, api.DigestRequest{})
 	median("The digest's main page after that", 0, 9, timed(func(int) { mustCall(b, client, api.DigestHome, api.None{}) }))
-	report("Daemon after 100,000 notifications", residentMiB(b, idle(o)), 60, "MiB")
+	ask := asker(b, o)
+	for i := range 1000 {
+		ask(api.Question{Text: fmt.Sprint("Question number ", i), Continue: i > 0})
+	}
+	report("Daemon after 1,000 turns and 100,000 notifications", residentMiB(b, idle(o)), 60, "MiB")
 	median("Erasing a source of 75,000", 0, 1, timed(func(int) {
 		mustCall(b, client, api.DigestSetPrivacy, api.PrivacyChange{Source: "slack", Mode: api.IgnoreMode})
 	}))

@@ -78,6 +78,12 @@ func (a *App) Send(n Notification) {
 		Call(notifications+".Notify", 0, n.App, n.Replaces, n.Icon, n.Summary, n.Body, []string{}, hints, int32(-1)).Store(&a.last))
 }
 
+// Post sends a notification with no hints, and does not wait for the server.
+func (a *App) Post(n Notification) {
+	testenv.Must(a.t, a.conn.Object(notifications, notificationsPath).
+		Go(notifications+".Notify", dbus.FlagNoReplyExpected, nil, n.App, uint32(0), n.Icon, n.Summary, n.Body, []string{}, map[string]dbus.Variant{}, int32(-1)).Err)
+}
+
 // SendLines sends each line of JSON.
 func (a *App) SendLines(lines string) {
 	for line := range strings.Lines(lines) {
