@@ -36,6 +36,7 @@ linters:
           files:
             - "**/internal/assistant/**"
             - "**/internal/mcp/**"
+            - "**/internal/panel/**"
             - "**/internal/digest/**"
             - "**/internal/voice/**"
             - "**/internal/kit/**"
@@ -50,6 +51,10 @@ linters:
           files: ["**/internal/**", "!**/internal/{cli,daemon,mcp}/**"]
           deny:
             - { pkg: otomo/internal/mcp, desc: only cli and daemon import a feature }
+        panel:
+          files: ["**/internal/**", "!**/internal/{cli,daemon,panel}/**"]
+          deny:
+            - { pkg: otomo/internal/panel, desc: only cli and daemon import a feature }
         digest:
           files: ["**/internal/**", "!**/internal/{cli,daemon,digest}/**"]
           deny:

@@ -8,9 +8,11 @@ build:
 test:
 	go test ./...
 
+# Biome and tsc check the hook shims in test/clients, as they are generated.
 lint:
 	golangci-lint run
 	go mod tidy -diff
+	test/panel/lint-qml
 	git ls-files -z | xargs -0 grep -lZ -m1 -E '^#!.*\b(ba)?sh$$' | xargs -0 shellcheck
 
 # With OMARCHY_PATH, the figures that need a desktop are taken in a real one.
@@ -30,6 +32,8 @@ ifdef OMARCHY_PATH
 	$(BUILD) -o dist/test/otomo ./cmd/otomo
 	CGO_ENABLED=0 go test -c -tags desktop -o dist/test/desktop ./test/desktop
 	test/desktop/within vm dist/test desktop -test.v -test.timeout=30m
+	test/desktop/mcp/run
+	go test -tags desktop -timeout 1h ./test/panel
 else
 	@echo 'Skipped: set OMARCHY_PATH to an Omarchy 4 tree to test on a real desktop.'
 endif
