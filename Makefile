@@ -21,6 +21,7 @@ bench:
 	CGO_ENABLED=0 go test -c -o dist/test/bench ./test/bench
 	dist/test/bench -test.run='^$$' -test.bench='^BenchmarkBudgets' -test.benchtime=1x
 ifdef OMARCHY_PATH
+	rm -rf dist/test/plugin && mkdir dist/test/plugin && cp -r manifest.json qml bin dist/test/plugin
 	test/desktop/within fast dist/test bench -test.run='^$$' -test.bench='^BenchmarkDesktop' -test.benchtime=1x
 else
 	@echo 'Set OMARCHY_PATH to an Omarchy 4 tree for the figures that need a desktop.'

@@ -68,15 +68,17 @@ func Glance(compositor *hypr.Client, bus func() (*dbus.Conn, error)) func(contex
 }
 
 func active(ctx context.Context, compositor *hypr.Client) *activeWindow {
+	var monitors []hypr.Monitor
+	var wg sync.WaitGroup
+	wg.Go(func() { monitors, _ = compositor.Monitors(ctx) })
 	w, _ := compositor.ActiveWindow(ctx)
-	if w == nil {
+	if wg.Wait(); w == nil {
 		return nil
 	}
 	a := &activeWindow{App: text.Line(w.Class, maxName), Workspace: text.Line(w.Workspace.Name, maxName)}
 	if !screen.SecretApp(w.Class) && !screen.SecretTitle(w.Title) {
 		a.Title = title(w.Title)
 	}
-	monitors, _ := compositor.Monitors(ctx)
 	if i := slices.IndexFunc(monitors, func(m hypr.Monitor) bool { return m.ID == w.Monitor }); i >= 0 {
 		a.Monitor = text.Line(monitors[i].Name, maxName)
 	}

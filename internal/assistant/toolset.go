@@ -33,11 +33,11 @@ func (t *turn) tools() (specs []model.ToolSpec) {
 	}
 	add(tools.Core)
 	if families, names := onDemand(offered); len(families) > 0 {
-		description := "Load more tools."
+		sentences := []string{"Load more tools."}
 		for _, family := range families {
-			description += " " + family + ": " + strings.Join(names[family], ", ") + "."
+			sentences = append(sentences, family+": "+strings.Join(names[family], ", ")+".")
 		}
-		specs = append(specs, model.ToolSpec{Name: loadTools, Description: description, Schema: loadSchema(families).JSON()})
+		specs = append(specs, model.ToolSpec{Name: loadTools, Description: strings.Join(sentences, " "), Schema: loadSchema(families).JSON()})
 	}
 	for _, family := range t.conv.state.Families {
 		add(tools.Family(family))

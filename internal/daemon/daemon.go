@@ -73,7 +73,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if d.parts, err = assemble(ctx, opts); err != nil {
 		return err
 	}
-	defer d.parts.close()
+	defer d.close()
 	listener, err := listen(opts.Dirs.Socket())
 	if err != nil {
 		return err

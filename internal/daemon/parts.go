@@ -72,7 +72,7 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 	p.providers = model.NewProviders(p.config, keys.New(p.session.Bus, p.dirs.KeyFile()), ownEnv)
 
 	runner := proc.NewRunner(func() []string { return WithoutKeys(p.session.Environ(), p.config.Current()) })
-	p.hypr, p.omarchy = hypr.New(runner.Getenv), omarchy.New(runner)
+	p.hypr, p.omarchy = hypr.New(proc.NewRunner(p.session.Environ).Getenv), omarchy.New(runner)
 	p.notifier = notify.New(p.session.Bus, runner)
 	catalog, guard := apps.New(runner), paths.NewGuard(p.dirs)
 

@@ -20,16 +20,9 @@ const (
 	maxID   = 512
 )
 
-// Info describes a model that a provider offers.
-type Info struct {
-	ID string `json:"id"`
-	// ContextTokens is zero if the provider does not say.
-	ContextTokens int `json:"context_tokens,omitempty"`
-}
-
-// Models lists the provider's chat models, newest first. It asks once, so that
+// Models lists the ids of the provider's chat models, newest first. It asks once, so that
 // a check of a key or a server is quick. Its errors are those of [Client.Stream].
-func (c *Client) Models(ctx context.Context) ([]Info, error) {
+func (c *Client) Models(ctx context.Context) ([]string, error) {
 	models, err := c.list(ctx)
 	switch {
 	case err == nil:
@@ -40,7 +33,7 @@ func (c *Client) Models(ctx context.Context) ([]Info, error) {
 	return nil, c.explain(err)
 }
 
-func (c *Client) list(ctx context.Context) ([]Info, error) {
+func (c *Client) list(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.stall, stalled("no list of models", c.stall))
 	defer cancel()
 	res, err := c.send(ctx, http.MethodGet, "models", nil)
@@ -58,7 +51,7 @@ func (c *Client) list(ctx context.Context) ([]Info, error) {
 	return parseModels(body)
 }
 
-func parseModels(body []byte) ([]Info, error) {
+func parseModels(body []byte) ([]string, error) {
 	var list gjson.Result
 	if json.Valid(body) {
 		list = first(gjson.ParseBytes(body), "data", "models", "@this")
@@ -68,7 +61,7 @@ func parseModels(body []byte) ([]Info, error) {
 		return nil, &Error{Message: "the answer is not a list of models: " + words(body), checkURL: true}
 	}
 	type dated struct {
-		Info
+		id      string
 		created int64
 	}
 	var found []dated
@@ -79,18 +72,16 @@ func parseModels(body []byte) ([]Info, error) {
 			continue
 		}
 		seen[id] = true
-		// What a model was trained for is left out: a local server gives it less.
-		tokens := first(entry, "meta.n_ctx", "context_length", "context_window", "max_model_len", "max_context_length").Int()
 		created := entry.Get("created").Int()
 		if date := first(entry, "created_at", "modified_at").Time(); !date.IsZero() {
 			created = date.Unix()
 		}
-		found = append(found, dated{Info{ID: id, ContextTokens: int(max(0, tokens))}, created})
+		found = append(found, dated{id, created})
 	}
 	slices.SortStableFunc(found, func(a, b dated) int { return cmp.Compare(b.created, a.created) })
-	models := make([]Info, len(found))
+	models := make([]string, len(found))
 	for i, m := range found {
-		models[i] = m.Info
+		models[i] = m.id
 	}
 	return models, nil
 }

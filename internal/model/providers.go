@@ -111,11 +111,10 @@ func (p *Providers) models(ctx context.Context, provider, key string, env Env) (
 		return nil, err
 	}
 	models, err := client.Models(ctx)
-	names := make([]string, len(models))
-	for i, m := range models {
-		names[i] = provider + "/" + m.ID
+	for i, id := range models {
+		models[i] = provider + "/" + id
 	}
-	return names, err
+	return models, err
 }
 
 // Login tries a key by listing the provider's models, and stores it if it works.

@@ -41,10 +41,9 @@ type State struct {
 	Exposed bool `json:"exposed,omitempty"`
 	// Families are the tool families that were loaded.
 	Families []string `json:"families,omitempty"`
-	// InputTokens and OutputTokens are totals. ContextTokens is the size of the latest request.
-	InputTokens   int64 `json:"input_tokens,omitempty"`
-	OutputTokens  int64 `json:"output_tokens,omitempty"`
-	ContextTokens int64 `json:"context_tokens,omitempty"`
+	// InputTokens and OutputTokens are totals.
+	InputTokens  int64 `json:"input_tokens,omitempty"`
+	OutputTokens int64 `json:"output_tokens,omitempty"`
 }
 
 // A Store holds the conversations.
