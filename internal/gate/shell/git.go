@@ -80,6 +80,8 @@ func (c *call) gitCommand(name string, args []word) {
 			c.destroys("deletes a reference", refs("refs/", p.operands[:min(1, len(p.operands))]))
 		} else if p.has("--stdin") {
 			c.is(Opaque, "takes its instructions from its input")
+		} else if strings.HasPrefix(p.operand(0), "refs/heads/") {
+			c.risks("replaces a branch", refs("refs/heads/", p.operands[:1]))
 		}
 	case "symbolic-ref":
 		if p := c.strict(args, "-qd --short --quiet --delete"); len(p.operands) > 1 || p.has("-d --delete") {
@@ -105,8 +107,8 @@ func (c *call) gitRoutine(name string, args []word) {
 		return
 	}
 	c.is(Change, "changes the repository")
-	if (p.has("--abort --skip") || name == "apply" && p.has("-R --reverse")) && c.dir != "" && !c.movesGit {
-		c.risks(discardsEdits, Loss{Reach: Edits, Dir: c.dir})
+	if p.has("--abort --skip") || name == "apply" && p.has("-R --reverse") {
+		c.risks(discardsEdits, Loss{Reach: Edits})
 	}
 	if name == "rebase" {
 		for _, script := range p.values("-x --exec") {
@@ -172,10 +174,15 @@ func (c *call) gitRefs(name string, args []word) {
 		if name == "tag" {
 			prefix = "refs/tags/"
 		}
-		if !p.has("-D -d -M -m -C -c --delete") { // what follows the name is where it starts
+		if !p.has("-D -d -M -m -C -c --delete --move --copy") { // what follows the name is where it starts
 			names = names[:min(1, len(names))]
 		}
-		c.destroys("deletes or replaces a "+name+" whose commits may be nowhere else", refs(prefix, names))
+		does := "deletes or replaces a " + name + " whose commits may be nowhere else"
+		c.destroys(does, refs(prefix, names))
+		// A rename over another branch may take HEAD along.
+		if name == "branch" && p.has("-M -m --move") && len(p.operands) > 0 && c.isRef(p.operand(len(p.operands)-1)) {
+			c.destroys(does, Loss{Reach: Edits, Moves: true})
+		}
 	}
 }
 

@@ -84,7 +84,10 @@ func (c *call) destroys(does string, loss Loss) {
 
 // risks notes what a routine call reaches.
 func (c *call) risks(does string, loss Loss) {
-	loss.Reason = sentence(c.String(), does)
+	if loss.Reach != Built && (c.dir == "" || c.movesGit) {
+		return
+	}
+	loss.Dir, loss.Reason = c.dir, sentence(c.String(), does)
 	risks := c.verdict.Risks
 	// One entry for all the operands of a call lets one run of git answer for them.
 	if n := len(risks) - 1; n >= 0 && risks[n].Reason == loss.Reason && loss.Reach == Built && slices.Equal(risks[n].Patterns, loss.Patterns) {
