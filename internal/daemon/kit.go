@@ -11,8 +11,10 @@ import (
 	"otomo/internal/gate"
 	"otomo/internal/kit"
 	agents "otomo/internal/kit/clients"
+	"otomo/internal/kit/setup"
 	"otomo/internal/kit/snapshot"
 	"otomo/internal/store"
+	"otomo/internal/sys/ledger"
 	"otomo/internal/sys/text"
 )
 
@@ -44,12 +46,13 @@ func (d *daemon) confirmCommand(ctx context.Context, c *client, command api.Agen
 	return api.None{}, d.box.Gate.Run(ctx, caller, action, func(bool) (gate.Ending, error) { return gate.Ending{}, nil })
 }
 
-// kitProbes has a line for each agent that is installed or has ever called. A
-// hook can be registered and never run, so only a real call counts.
+// kitProbes has a line for each agent that is installed, has the kit or has ever
+// called. A hook can be registered and never run, so only a real call counts.
 func (d *daemon) kitProbes(api.Keys) (probes []probe) {
+	machine := setup.Machine{Ledger: ledger.New(d.dirs.Data)}
 	for _, agent := range agents.All() {
 		event, call := kit.LastFired(d.dirs, agent)
-		if _, err := d.box.Runner.Find(agent.Name); err != nil && event.IsZero() {
+		if _, err := d.box.Runner.Find(agent.Name); err != nil && event.IsZero() && !machine.Has(agent) {
 			continue
 		}
 		fix := "run `otomo install kit`, then have " + agent.Title + " run a command"

@@ -153,4 +153,6 @@ func TestDoctorBelievesOnlyARealCall(t *testing.T) {
 	contains(t, doctor(), "never yet before a tool call")
 	w.hook("codex", "PreToolUse", "ls")
 	contains(t, doctor(), "last checked a tool call")
+	w.OK("install", "kit", "pi", "--yes") // whose program is not on the daemon's path
+	contains(t, doctor(), "pi hook", "never fired")
 }

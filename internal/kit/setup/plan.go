@@ -86,6 +86,12 @@ func (p profile) note(plan *ledger.Plan) string {
 	return ""
 }
 
+// Has reports whether the kit was installed for a client.
+func (m Machine) Has(client clients.Client) bool {
+	profiles, _ := m.recorded() // [Machine.Outdated] reports a damaged record
+	return slices.ContainsFunc(profiles, func(p profile) bool { return p.client.Name == client.Name })
+}
+
 // Outdated names the clients that have the kit, and those of them whose files an install would change.
 func (m Machine) Outdated() (installed, outdated []string, err error) {
 	profiles, err := m.recorded()
