@@ -90,10 +90,11 @@ func TestOutsideTextIsLabelledAndLosesItsCredentials(t *testing.T) {
 	}
 	random, alphabet := rand.New(rand.NewPCG(7, 8)), []rune("\"\\\n {}é\x00,")
 	for range 300 {
-		var noise string
-		for range random.IntN(12) {
-			noise += string(alphabet[random.IntN(len(alphabet))])
+		letters := make([]rune, random.IntN(12))
+		for i := range letters {
+			letters[i] = alphabet[random.IntN(len(alphabet))]
 		}
+		noise := string(letters)
 		r := b.OK("echo", echoParams{Text: noise + "\nghp_" + strings.Repeat("a", 36) + " " + noise, Mode: "outside"})
 		if r.Fields["text"] != noise+"\n[redacted] "+noise || r.Fields["untrusted"] == nil || !b.Caller.Exposed.Load() {
 			t.Fatalf("%q: %s", noise, r.JSON)

@@ -9,7 +9,7 @@ import (
 	"otomo/internal/gate"
 )
 
-// UndoAsks, as a prefix of an undo step's kind, marks a step that overwrites
+// UndoAsks begins the kind of an undo step that overwrites
 // the user's data, which an agent may not set off unasked.
 const UndoAsks = "data."
 

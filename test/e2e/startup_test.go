@@ -15,7 +15,7 @@ func TestPackagesDoLittleAtStartUp(t *testing.T) {
 	self, err := os.Executable()
 	testenv.Must(t, err)
 	cmd := exec.Command(self, "--version")
-	cmd.Env = append(testenv.NewBin(t).Env, asOtomo+"=1", "GODEBUG=inittrace=1")
+	cmd.Env = append([]string{asOtomo + "=1", "GODEBUG=inittrace=1"}, testenv.NewBin(t).Env...)
 	trace, err := cmd.CombinedOutput()
 	testenv.Must(t, err)
 	ours := 0

@@ -74,13 +74,14 @@ func (c *call) gitCommand(name string, args []word) {
 	case "filter-branch", "filter-repo":
 		c.destroys("rewrites history", Loss{})
 	case "update-ref":
-		if p := c.gitChange(args, "-m: --stdin"); p.has("-d") && p.operand(0) == "HEAD" {
+		switch p := c.gitChange(args, "-m: --stdin"); {
+		case p.has("-d") && p.operand(0) == "HEAD":
 			c.destroys("deletes a reference", Loss{Reach: Refs, Names: []string{"refs/heads/"}})
-		} else if p.has("-d") {
+		case p.has("-d"):
 			c.destroys("deletes a reference", refs("refs/", p.operands[:min(1, len(p.operands))]))
-		} else if p.has("--stdin") {
+		case p.has("--stdin"):
 			c.is(Opaque, "takes its instructions from its input")
-		} else if strings.HasPrefix(p.operand(0), "refs/heads/") {
+		case strings.HasPrefix(p.operand(0), "refs/heads/"):
 			c.risks("replaces a branch", refs("refs/heads/", p.operands[:1]))
 		}
 	case "symbolic-ref":

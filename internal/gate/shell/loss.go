@@ -93,7 +93,7 @@ func (c *call) risks(does string, loss Loss) {
 	if n := len(risks) - 1; n >= 0 && risks[n].Reason == loss.Reason && loss.Reach == Built && slices.Equal(risks[n].Patterns, loss.Patterns) {
 		risks[n].Paths = append(risks[n].Paths, loss.Paths...)
 	} else {
-		c.verdict.Risks = append(risks, loss)
+		c.verdict.Risks = append(c.verdict.Risks, loss)
 	}
 }
 

@@ -55,7 +55,7 @@ func (p *place) run(script string) string {
 func (p *place) take(line string) ([]*Snapshot, []Gap) {
 	p.t.Helper()
 	v := shell.Analyse(line, shell.Place{Dir: p.dir, Home: p.bin.Home})
-	losses := append(v.Losses, v.Risks...)
+	losses := slices.Concat(v.Losses, v.Risks)
 	if len(losses) == 0 {
 		p.t.Fatalf("%q is not destructive", line)
 	}
