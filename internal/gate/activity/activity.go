@@ -112,16 +112,17 @@ func brief(s string) string {
 // lock keeps out other goroutines and processes. It locks the folder, because
 // rotating and purging replace the files.
 func (l *Log) lock() (unlock func(), err error) {
-	dir, err := os.Open(l.dir)
+	// Every call comes here, and an os.File would cost it five more system calls.
+	dir, err := syscall.Open(l.dir, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return nil, &os.PathError{Op: "open", Path: l.dir, Err: err}
 	}
-	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
-		dir.Close()
+	if err := syscall.Flock(dir, syscall.LOCK_EX); err != nil {
+		_ = syscall.Close(dir)
 		return nil, err
 	}
 	// Closing alone would leave it locked while a child that is being started shares it.
-	return func() { _ = syscall.Flock(int(dir.Fd()), syscall.LOCK_UN); dir.Close() }, nil
+	return func() { _, _ = syscall.Flock(dir, syscall.LOCK_UN), syscall.Close(dir) }, nil
 }
 
 func (l *Log) write(settings config.Log, line []byte) error {
