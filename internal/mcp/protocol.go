@@ -56,7 +56,12 @@ func (s *Server) receive(next sdk.MethodHandler) sdk.MethodHandler {
 		case "tools/call":
 			// Also a tool that is not listed, so that the attempt is explained and logged.
 			return s.callTool(ctx, req.(*sdk.CallToolRequest))
-		case "tools/list", "resources/list", "resources/templates/list", "resources/read":
+		case "resources/read":
+			// People type a route with its spaces, which no template matches.
+			read := req.(*sdk.ReadResourceRequest).Params
+			read.URI = strings.ReplaceAll(read.URI, " ", "%20")
+			s.announce()
+		case "tools/list", "resources/list", "resources/templates/list":
 			s.announce()
 		}
 		return next(ctx, method, req)

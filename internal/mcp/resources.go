@@ -130,12 +130,19 @@ func (s *Server) permissions(ctx context.Context, c *gate.Caller, _ string) (any
 	for _, g := range slices.DeleteFunc(grants, func(g api.Grant) bool { return g.Caller != c.Name || g.Within != "" && g.Within != c.Conversation }) {
 		mine = append(mine, g.Words)
 	}
+	denied := map[string][]string{}
+	rows, _ := s.Commands.Rows(ctx) // without Omarchy no rule covers a route
+	for _, row := range rows {
+		if row.Rule != "" {
+			denied[row.Rule] = append(denied[row.Rule], row.Route)
+		}
+	}
 	cfg := s.Box.Config.Current()
 	list := func(items []string) []string { return append([]string{}, items...) }
 	return map[string]any{
 		"client": c.Name, "read_only": cfg.MCP.ReadOnly, "grants": mine, "disabled_tools": list(cfg.Tools.Disabled),
 		"deny": list(cfg.Policy.Deny), "allow": list(cfg.Policy.Allow), "allow_groups": list(cfg.Policy.AllowGroups),
-		"ask": cfg.Policy.Ask, "ask_timeout_s": cfg.Policy.AskTimeoutS, "dangerous_auto_approve": cfg.Policy.DangerousAutoApprove,
+		"denied_routes": denied, "ask": cfg.Policy.Ask, "ask_timeout_s": cfg.Policy.AskTimeoutS, "dangerous_auto_approve": cfg.Policy.DangerousAutoApprove,
 		"tiers": map[string]string{
 			"safe":    "reads, and changes that can be undone: they run unless denied",
 			"guarded": "everything else: it asks, unless denied, allowed or granted",

@@ -29,6 +29,9 @@ func TestCallsWrittenForMCPServerForOmarchyMeanTheSame(t *testing.T) {
 	c.fails("omarchy_toggle", `{"feature":"wifi"}`, `"known":["bar"`)
 	c.fails("omarchy_launch", `{"what":"mail"}`, `"known":["browser"`)
 	c.fails("omarchy_theme", `{"action":"set"}`, "a name")
+	contains(t, c.read("omarchy://command/omarchy theme set"), `"route":"omarchy theme set"`)
+	d.Configure("policy.deny = ['theme bg']")
+	contains(t, c.read("omarchy://permissions"), `"denied_routes":{"theme bg":["omarchy theme bg current",`)
 }
 
 func TestAThemeWithNoNameIsPickedInTheClient(t *testing.T) {

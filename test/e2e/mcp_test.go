@@ -276,9 +276,10 @@ func TestABridgeWithNoEnvironmentFindsTheDaemonAndAnswersBadLines(t *testing.T) 
 	stripped.Env = append(stripped.Env, "XDG_RUNTIME_DIR="+d.bin.Dir)
 	r := stripped.Pipe("\ufeff"+`{"jsonrpc":"2.0","id":"a","method":"initialize","params":{"protocolVersion":"2024-11-05","capabilities":{}}}`+"\r\n\r\n"+
 		"not json\n[]\n"+strings.Repeat("x", 5<<20)+"\n"+`{"jsonrpc":"2.0","id":5,"method":"nonsense"}`+"\n"+`{"jsonrpc":"2.0","id":6,"method":"tools/call"}`+"\n"+
+		`{"jsonrpc":"2.0","id":8,"method":"resources/read"}`+"\n"+`{"jsonrpc":"2.0","id":9,"method":"completion/complete","params":null}`+"\n"+
 		`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"omarchy_theme","arguments":{"action":"set","name":"nord"}}}`, "mcp")
-	contains(t, r.Stdout, `"protocolVersion":"2024-11-05"`, "-32700", "not one JSON-RPC", "larger than 4 MiB", `"id":5,"error"`, `"id":6,"error"`, `"id":7,"result"`)
-	if r.Status != 0 || r.Stderr != "" || strings.Count(r.Stdout, "\n") != 7 || d.omarchy.Theme() != "nord" || d.log()[0].Caller != "mcp:unnamed" {
+	contains(t, r.Stdout, `"protocolVersion":"2024-11-05"`, "-32700", "not one JSON-RPC", "larger than 4 MiB", `"id":5,"error"`, `"id":6,"error"`, `"id":7,"result"`, `"id":8,"error"`, `"id":9,"error"`)
+	if r.Status != 0 || r.Stderr != "" || strings.Count(r.Stdout, "\n") != 9 || d.omarchy.Theme() != "nord" || d.log()[0].Caller != "mcp:unnamed" {
 		t.Errorf("%+v", r)
 	}
 }
