@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"otomo/internal/api"
-	"otomo/internal/cli/term"
 	"otomo/internal/desktop/hotkeys"
 	"otomo/internal/desktop/onpath"
 	"otomo/internal/desktop/session"
@@ -115,7 +114,8 @@ func (in *installer) run(plan func(context.Context, []string) (job, error)) func
 		}
 		asks := j.question != "" && !in.dryRun && j.plan.Writes() > 0
 		if asks {
-			if err := in.confirm(ctx, j); err != nil {
+			fmt.Fprint(os.Stderr, in.describe(j.plan))
+			if err := confirmed(ctx, j.question); err != nil {
 				return err
 			}
 		}
@@ -138,18 +138,6 @@ func (in *installer) run(plan func(context.Context, []string) (job, error)) func
 		}
 		return nil
 	}
-}
-
-func (in *installer) confirm(ctx context.Context, j job) error {
-	fmt.Fprint(os.Stderr, in.describe(j.plan))
-	keyboard := term.OpenKeyboard()
-	if keyboard == nil {
-		return errors.New("nothing was changed: there is no terminal to ask at; --yes goes ahead")
-	}
-	if answer, _ := keyboard.Decide(ctx, j.question+" [y/N] "); answer != "y" && answer != "yes" {
-		return errors.New("nothing was changed")
-	}
-	return nil
 }
 
 func (in *installer) short(path string) string {
