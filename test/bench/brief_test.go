@@ -3,10 +3,13 @@ package bench
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/intake"
+	"otomo/internal/testenv"
 )
 
 // flood returns n notifications whose subjects grow in number with n.
@@ -27,16 +30,30 @@ func flood(n int) []intake.Notification {
 	return all
 }
 
+// worked is [timed] by this process's CPU time, which other programs do not stretch.
+func worked(b *testing.B, f func(i int)) func(int) time.Duration {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		testenv.Must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return func(i int) time.Duration {
+		before := used()
+		f(i)
+		return used() - before
+	}
+}
+
 func BenchmarkBudgetsBrief(b *testing.B) {
 	notifications := flood(5000)
 	items := make([]intake.Item, len(notifications))
-	median("Classify 5,000 notifications", 0, 3, timed(func(int) {
+	median("Classify 5,000 notifications: CPU", 0, 3, worked(b, func(int) {
 		for i, n := range notifications {
 			items[i] = intake.Classify(n)
 		}
 	}))
 	for _, n := range []int{500, 5000} {
-		median(fmt.Sprintf("Built-in writer alone, %d items", n), float64(n)*20/500, 15, timed(func(int) {
+		median(fmt.Sprintf("Built-in writer alone, %d items: CPU", n), float64(n)*20/500, 15, worked(b, func(int) {
 			if len(brief.Write(items[:n], brief.Options{}).Sections) == 0 {
 				b.Fatal("the digest is empty")
 			}

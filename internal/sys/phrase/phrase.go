@@ -124,16 +124,20 @@ type entry struct {
 	parts []part
 }
 
-// A List is a set of tagged phrases.
+// A List is a set of tagged phrases. It is a tree of their leading plain words,
+// so that many phrases which start alike cost no more than one.
 type List struct {
-	whole, stems map[string][]*entry // by first word, and by the start of its stem
+	next map[string]*List
+	// entries end here or go on with a star; stems start with one, and are by the start of their stem.
+	entries []*entry
+	stems   map[string][]*entry
 }
 
 // Parse reads a list. A line "[tag]" gives its tag to the phrases after it,
 // which commas and line ends separate. A star at either end of a word stands for
 // any letters. Lines that start with "#" are comments.
 func Parse(source string) *List {
-	l := &List{map[string][]*entry{}, map[string][]*entry{}}
+	l := &List{stems: map[string][]*entry{}}
 	tag := ""
 	for line := range strings.Lines(source) {
 		switch line[0] {
@@ -159,9 +163,21 @@ func (l *List) add(tag, phrase string) {
 	}
 	if first := e.parts[0]; (first.anyBefore || first.anyAfter) && len(first.text) >= stemSize {
 		l.stems[first.text[:stemSize]] = append(l.stems[first.text[:stemSize]], e)
-	} else {
-		l.whole[first.text] = append(l.whole[first.text], e)
+		return
 	}
+	for i, p := range e.parts {
+		if i > 0 && (p.anyBefore || p.anyAfter) {
+			break
+		}
+		if l.next == nil {
+			l.next = map[string]*List{}
+		}
+		if l.next[p.text] == nil {
+			l.next[p.text] = &List{}
+		}
+		l = l.next[p.text]
+	}
+	l.entries = append(l.entries, e)
 }
 
 // A Match is a listed phrase in a text: the words from From up to To.
@@ -187,8 +203,13 @@ func (l *List) Find(words []Word) []Match {
 				}
 			}
 		}
+		for node, at := l, i; at < len(words); at++ {
+			if node = node.next[words[at].Text]; node == nil {
+				break
+			}
+			try(node.entries)
+		}
 		word := words[i].Text
-		try(l.whole[word])
 		for at := 0; at+stemSize <= len(word) && len(word) <= longestWord; at++ {
 			if utf8.RuneStart(word[at]) {
 				try(l.stems[word[at:at+stemSize]])

@@ -5,6 +5,15 @@ import (
 	"testing"
 )
 
+func TestTheLongestOfPhrasesThatStartAlikeWins(t *testing.T) {
+	list := Parse("[one]\nroof\n[stem]\nroof surv*\n[three]\nroof survey call\n[other]\nroof survey call two")
+	for s, want := range map[string]string{"the roof": "one", "roof surveyor": "stem", "roof survey call three": "three", "roof survey": "stem"} {
+		if got := list.Find(Split(s)); len(got) != 1 || got[0].Tag != want {
+			t.Errorf("%q has %v", s, got)
+		}
+	}
+}
+
 func TestSpellingsOfOneNameShareAKey(t *testing.T) {
 	for s, want := range map[string]string{
 		"Zoë  O'BRIEN": "zoe o brien", "Zoe\u0308": "zoe", "ＰＲ３１８": "pr318", "٣١٨ ३१८ ๓": "318 318 3", "PRの件": "pr の 件", "İNDİRİM ılık": "indirim ilik", "🍰": "",
