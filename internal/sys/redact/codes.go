@@ -210,6 +210,9 @@ func (m *message) besideCue(c candidate) bool {
 	if m.says(i) {
 		i, said = i-1, true
 	}
+	if m.tag(i) == "token" && m.words[i].Text == "token" && c.digits >= 6 && !c.doubtful { // as some banks call a code
+		return true
+	}
 	if tag := m.tag(i); tag != "otp" && tag != "code" || strings.ContainsAny(m.gap(c.from), ".,!?。，") {
 		return false
 	}

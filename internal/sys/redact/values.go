@@ -80,7 +80,10 @@ func (m *message) isValue(cue phrase.Match, i int, at span) bool {
 	case isWord && m.tag(i) == "harmless":
 		return false
 	case looksLikePassword(value): // but not the "user2" that it is for, nor the "Vault2" that it is in
-		return m.tag(i-1) != "label" && (assigns(gap) || m.tag(i-1) != "of" && after != "in" && after != "under")
+		if assigns(gap) {
+			return m.tag(i-1) != "label" || m.tag(cue.To) == "of"
+		}
+		return m.tag(i-1) != "label" && m.tag(i-1) != "of" && after != "in" && after != "under"
 	case cue.Tag == "passphrase" && direct && assigns(gap):
 		return true
 	case cue.Tag == "token", isWord && slices.Contains([]string{"state", "is", "of", "use", "amount"}, m.tag(i)), m.words[i].IsNumber() && len(value) < 4:
