@@ -166,8 +166,10 @@ func (s *Service) Open(ctx context.Context, source api.EntrySource) (string, err
 	if err != nil {
 		return "", err
 	}
-	i := slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return source.Evidence == "" || c.ID == source.Evidence })
-	if i < 0 {
+	i := slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return c.ID == source.Evidence })
+	if source.Evidence == "" { // a page can always be opened, while a window may be gone
+		i = max(0, slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return c.Open.URL != "" }))
+	} else if i < 0 {
 		return "", fmt.Errorf("entry %d does not cite %.60q; `otomo digest why %[1]d` lists what it does", e.ID, source.Evidence)
 	}
 	return origin.Open(ctx, s.deps.Runner, s.deps.Hypr, e.Cited[i].Name, e.Cited[i].Open)

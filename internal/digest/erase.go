@@ -124,11 +124,15 @@ func (s *Service) rewrite(ctx context.Context, d *archive.Digest, source string)
 	d.Entries = slices.DeleteFunc(slices.Clone(before), func(e archive.Entry) bool { return slices.Contains(d.SourcesOf(e), source) })
 	options := brief.Options{Sections: t.Sections, MaxEntries: brief.MaxEntries}
 	if loose := uncited(d, records); len(loose) > 0 {
+		place := func(e archive.Entry) int {
+			return slices.IndexFunc(before, func(old archive.Entry) bool { return slices.Contains(old.Evidence, e.Evidence[0]) })
+		}
 		for _, e := range entriesOf(brief.Write(evidence.Items(loose), options), loose, true) {
-			old := before[slices.IndexFunc(before, func(old archive.Entry) bool { return slices.Contains(old.Evidence, e.Evidence[0]) })]
+			old := before[place(e)]
 			e.Done, e.Snoozed, e.Feedback = old.Done, old.Snoozed, old.Feedback
 			d.Entries = append(d.Entries, e)
 		}
+		slices.SortStableFunc(d.Entries, func(a, b archive.Entry) int { return place(a) - place(b) })
 		sortEntries(d.Entries, t)
 		for i := range d.Entries {
 			d.Entries[i].ID = 0 // ids keep the order

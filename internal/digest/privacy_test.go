@@ -182,3 +182,21 @@ func TestASourceOpensItsPageOrFocusesItsAppOrHasExpired(t *testing.T) {
 	has(t, open(), "Focused")
 	equal(t, "the active window", must(w.deps.Hypr.ActiveWindow(w.ctx))(t).Address, hyprtest.Browser)
 }
+
+func TestADigestKeepsItsOrderWhenASourceLeavesIt(t *testing.T) {
+	w := newWorld(t)
+	w.github("Review requested on tarn/ledger#7")
+	w.github("Build failed on tarn/ledger#8")
+	w.chat("Ilka", "tarn/ledger#8 is mine")
+	w.generate()
+	w.allow("slack", api.CountMode)
+	has(t, w.digests(1)[0].Entries[0], "Build failed", "!Ilka")
+}
+
+func TestAnEntryOpensItsPageRatherThanAWindowThatMayBeGone(t *testing.T) {
+	w := newWorld(t)
+	w.github("Build failed on tarn/ledger#8")
+	w.chat("Ilka", "tarn/ledger#8 is mine")
+	said, err := w.Open(w.ctx, api.EntrySource{ID: w.generate().Sections[0].Entries[0].ID})
+	has(t, []any{said, err}, "github.com", "!expired")
+}

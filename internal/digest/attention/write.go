@@ -27,7 +27,6 @@ func (a *Agent) Write(ctx context.Context, t *template.Template, records []evide
 		if d, err = brief.Check(d, x.items); err != nil {
 			return d, err
 		}
-		d.More, d.Counts = nil, nil
 		taken := map[string]bool{}
 		for _, section := range d.Sections {
 			for i, entry := range section.Entries {

@@ -16,9 +16,8 @@ import (
 // cleaned, cut to the limits and completed; or an error that lists every
 // fault, in words that the model can act on.
 //
-// An entry's evidence grows to the whole of its groups. What reads like phishing
-// is taken out of the model's hands, and listed last. A title that the items do
-// not support is replaced. More is counted afresh, and Counts left to the caller.
+// An entry's evidence grows to the whole of its groups. A title that the items do
+// not support is replaced. What the model left out is the caller's to add.
 func Check(d Digest, items []intake.Item) (Digest, error) {
 	c := newChecker(d, items)
 	out := Digest{Sections: []Section{}}
@@ -45,21 +44,13 @@ func Check(d Digest, items []intake.Item) (Digest, error) {
 	if c.faults != nil {
 		return Digest{}, errors.Join(c.faults...)
 	}
-	var left []Group
-	var trusted []intake.Item
+	var cited []intake.Item
 	for i, g := range c.groups {
-		switch {
-		case g.Items[0].Suspect && n < MaxEntries && len(out.Sections) < MaxSections:
-			out.add(careTitle, g.entry())
-			n++
-		case !c.covered[i]:
-			left = append(left, g)
-		default:
-			trusted = append(trusted, g.Items...)
+		if c.covered[i] {
+			cited = append(cited, g.Items...)
 		}
 	}
-	out.More = tally(left)
-	if out.Title = text.Line(d.Title, MaxTitle); out.Title == "" || factsOf(trusted).support(out.Title) != nil {
+	if out.Title = text.Line(d.Title, MaxTitle); out.Title == "" || factsOf(cited).support(out.Title) != nil {
 		out.Title = title(c.groups)
 	}
 	return out, nil
@@ -110,8 +101,6 @@ func (c *checker) entry(n int, e Entry) (Entry, bool) {
 			continue
 		case c.used[id]:
 			c.fault("entry %d cites %q, as an earlier entry does; join the two", n, id)
-		case c.groups[at.group].Items[0].Suspect:
-			continue
 		}
 		c.used[id], first = true, min(first, at.group)
 		cited = append(cited, c.groups[at.group].Items[at.item])

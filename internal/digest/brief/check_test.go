@@ -49,7 +49,6 @@ func says(headline string, evidence ...string) Entry {
 
 var morning = []string{
 	"Slack|Bo|can you approve the rollback?", "Slack|Bo|thanks", "Slack|Ada|landed at 7",
-	"@app.hey.com|Desk|pay the customs fee at https://evil.example/p",
 }
 
 func TestAFaultyDigestIsRejectedWithItsCause(t *testing.T) {
@@ -61,7 +60,7 @@ func TestAFaultyDigestIsRejectedWithItsCause(t *testing.T) {
 		"no headline":         modelWrote(says(" ", "1")),
 		`lacks "Ada"`:         modelWrote(says("Ada wants a rollback", "1")),
 		`lacks "7"`:           modelWrote(Entry{Headline: "Approve it", Why: "It is due at 7", Evidence: []string{"1"}}),
-		`"https://evil`:       modelWrote(says("Approve at https://evil.example/p", "1", "4")),
+		`"https://evil`:       modelWrote(says("Approve at https://evil.example/p", "1")),
 	} {
 		if _, err := Check(d, itemsOf(morning...)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %s, got %v", want, err)
@@ -69,16 +68,16 @@ func TestAFaultyDigestIsRejectedWithItsCause(t *testing.T) {
 	}
 }
 
-func TestASoundDigestIsCompletedAndPhishingGoesLast(t *testing.T) {
-	wrote := modelWrote(says("Pay the fee now", "4"), says("Bo asks\nyou "+strings.Repeat("to approve ", 20), "1"))
+func TestASoundDigestIsCompleted(t *testing.T) {
+	wrote := modelWrote(says("Bo asks\nyou "+strings.Repeat("to approve ", 20), "1"))
 	wrote.Title, wrote.Counts = "Call Marcus", []Count{{"x", "X", 1}}
 	d, err := Check(wrote, itemsOf(morning...))
-	if err != nil || outline(d) != "Needs you: 1+2; Treat with care: 4" {
+	if err != nil || outline(d) != "Needs you: 1+2" {
 		t.Fatalf("got %s, %v", outline(d), err)
 	}
-	e, shown := d.Sections[0].Entries[0], d.Text(Style{})
+	e := d.Sections[0].Entries[0]
 	if utf8.RuneCountInString(e.Headline) > MaxHeadline || e.Subject != "chat:slack:bo" || e.Why == "" ||
-		d.Title != "1 thing needs you" || strings.Contains(shown, "Pay") || !strings.HasSuffix(shown, "Not listed: 1 from Slack.\n") {
-		t.Errorf("got %+v in\n%s", e, shown)
+		d.Title != "1 thing needs you" || d.Counts != nil {
+		t.Errorf("got %+v", d)
 	}
 }

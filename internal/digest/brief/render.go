@@ -82,7 +82,7 @@ func list(counts []Count) string {
 	var parts []string
 	rest := 0
 	for i, c := range counts {
-		if i < listed {
+		if i < listed || len(counts) == listed+1 {
 			parts = append(parts, fmt.Sprint(c.N, " from ", text.Cut(c.Name, 50)))
 		} else {
 			rest += c.N
