@@ -18,7 +18,7 @@ const (
 	SetPresence    Method[Presence, None]    = "panel.presence"
 	// EndWelcome puts away the offer of hotkeys that follows the first answer.
 	EndWelcome Method[None, None] = "panel.welcomed"
-	// CancelAll ends every client's calls, the panel's turn and the open cards.
+	// CancelAll ends every call, turn and review under way, and the open cards.
 	CancelAll Method[None, None] = "cancel.all"
 
 	ReadChat Method[ChatCursor, ChatUpdate] = "chat.read"

@@ -123,8 +123,7 @@ func (cs *clients) count() int {
 	return cs.connected
 }
 
-// begin registers a call that [api.Cancel] can end. With no client it is the
-// daemon's own work, which only [api.CancelAll] ends.
+// begin registers a call that [api.Cancel] can end.
 func (cs *clients) begin(ctx context.Context, c *client) (_ context.Context, end func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	cs.mu.Lock()
@@ -140,6 +139,11 @@ func (cs *clients) begin(ctx context.Context, c *client) (_ context.Context, end
 		delete(cs.work, &cancel)
 		cs.signal()
 	}
+}
+
+// beginOwn registers work that is no client's, which only [api.CancelAll] ends.
+func (cs *clients) beginOwn(ctx context.Context) (context.Context, context.CancelFunc) {
+	return cs.begin(ctx, nil)
 }
 
 // cancel ends a client's calls, or with nil everyone's.

@@ -25,7 +25,7 @@ func (d *daemon) digestFeature() feature {
 			d.changed(api.DigestTopic)
 			d.changed(api.StatusTopic)
 		},
-		Unsay: d.unsay,
+		Unsay: d.unsay, Begin: d.clients.beginOwn,
 	})
 	s.Register(d.box)
 	return feature{

@@ -21,6 +21,7 @@ func (d *daemon) mcpFeature() feature {
 	server := mcp.New(mcp.Deps{
 		Dirs: d.dirs, Box: d.box, Commands: d.commands, Omarchy: d.omarchy, Hypr: d.hypr,
 		Desktop: approver{cards: &d.cards}, Changed: func() { d.changed(api.MCPTopic) }, Worked: d.clients.signal,
+		Begin: d.clients.beginOwn,
 	})
 	keys := d.box.Keys
 	d.box.Keys = func() []string { return slices.Concat(keys(), server.Secrets()) }

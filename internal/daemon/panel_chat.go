@@ -65,7 +65,7 @@ func (p *panelHost) chatMethods(t methodTable) {
 }
 
 func (p *panelHost) runTurn(work func(context.Context)) {
-	ctx, end := p.clients.begin(p.life, nil)
+	ctx, end := p.clients.beginOwn(p.life)
 	p.turns.Go(func() {
 		defer end()
 		work(ctx)

@@ -87,13 +87,26 @@ func (s *Service) tick(ctx context.Context) (time.Time, error) {
 		if err != nil || !reviewNow {
 			return next, err
 		}
-		if _, err := s.review(ctx, nil); err != nil && !errors.Is(err, errStale) {
+		if err := s.reviewOwed(ctx); err != nil && !errors.Is(err, errStale) {
 			return next, errors.Join(err, s.update(ctx, func(_ *sql.Tx, st *state) error {
 				st.OwedAt = s.deps.Now().Add(retryAfter)
 				return nil
 			}))
 		}
 	}
+}
+
+// reviewOwed does not make again a review that the user stopped: its evidence waits for the next.
+func (s *Service) reviewOwed(ctx context.Context) error {
+	work, end := s.deps.Begin(ctx)
+	defer end()
+	if _, err := s.review(work, nil); err == nil || work.Err() == nil || ctx.Err() != nil {
+		return err
+	}
+	return s.update(ctx, func(_ *sql.Tx, st *state) error {
+		st.Owed, st.OwedAt = "", time.Time{}
+		return nil
+	})
 }
 
 // plan reads the clock, and does the quick things that are due.

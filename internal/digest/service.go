@@ -45,6 +45,8 @@ type Deps struct {
 	Locked func(context.Context) bool
 	// Unsay erases what the assistant said from some turns on.
 	Unsay func(ctx context.Context, turns []string) error
+	// Begin registers an automatic review, so that the user can stop it.
+	Begin func(context.Context) (context.Context, context.CancelFunc)
 }
 
 // A Service is the running digest.

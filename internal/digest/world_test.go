@@ -59,6 +59,7 @@ func newWorld(t *testing.T, settings ...string) *world {
 		Config: cfg, DB: db, Providers: model.NewProviders(cfg, keys.New(noBus, dirs.KeyFile()), runner.Getenv), Runner: runner, Hypr: hypr.New(runner.Getenv),
 		Templates: template.Library(filepath.Join(dirs.Config, "templates")), Home: dirs.Home, Now: w.now, Changed: func() {},
 		Locked:  func(context.Context) bool { return w.locked },
+		Begin:   context.WithCancel,
 		Sources: func() []Source { return w.sources },
 		Notify: func(_ context.Context, n notify.Notification) (notify.ID, error) {
 			w.guard.Lock()

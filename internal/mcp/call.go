@@ -67,6 +67,8 @@ func (s *Server) work(ctx context.Context, do func(context.Context) *tools.Reply
 		return nil, err
 	}
 	defer s.running.Done()
+	ctx, end := s.Begin(ctx)
+	defer end()
 	ctx, cancel := within(ctx, doorOf(ctx).life)
 	defer cancel()
 	select {

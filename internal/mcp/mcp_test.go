@@ -157,7 +157,7 @@ func BenchmarkCall(b *testing.B) {
 	omarchytest.Install(bench.Bin)
 	bench.Configure("mcp.http = false")
 	commands.Register(bench.Box, omarchy.New(bench.Runner()), nil)
-	s := New(Deps{Dirs: bench.Own, Box: bench.Box, Changed: func() {}, Worked: func() {}})
+	s := New(Deps{Dirs: bench.Own, Box: bench.Box, Changed: func() {}, Worked: func() {}, Begin: context.WithCancel})
 	client, server := net.Pipe()
 	defer client.Close()
 	go s.serveBridge(server)

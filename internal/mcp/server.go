@@ -42,6 +42,8 @@ type Deps struct {
 	Desktop gate.Approver
 	// Changed is called when [Server.Status] has changed, and Worked after each request.
 	Changed, Worked func()
+	// Begin registers a call, so that the user can stop it.
+	Begin func(context.Context) (context.Context, context.CancelFunc)
 }
 
 // A Server is the MCP server of one daemon.

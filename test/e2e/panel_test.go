@@ -144,6 +144,41 @@ func TestThePanelShowsFailuresRootCommandsAndStops(t *testing.T) {
 	contains(t, p.settled(), "end Stopped")
 }
 
+func TestStopEndsARunningMCPCall(t *testing.T) {
+	d := newMCPDesktop(t, "stdio", statefulMCP, func(b *testenv.Bin) {
+		b.Link("sleep")
+		b.Script("wl-paste", `: >"$HOME/started"; exec sleep 600`)
+	})
+	p := d.openPanel(t)
+	go func() {
+		product.Eventually(t, "the call runs", func() bool { return exists(d.bin.Home + "/started") })
+		_, _ = api.CancelAll.Call(t.Context(), p.Client, api.None{})
+	}()
+	d.attach("agent", nil).fails("omarchy_clipboard_read", `{}`)
+	if log := d.log(); len(log) != 1 || log[0].Outcome != "cancelled" {
+		t.Errorf("%+v", log)
+	}
+}
+
+func TestStopEndsAnAutomaticReviewAndKeepsItsEvidence(t *testing.T) {
+	l := newListener(t)
+	l.UseModel(l.model.URL)
+	l.model.Script(modeltest.Hang(""))
+	l.bin.Write(".local/state/omarchy/notifications/quiet.json", `{"dnd":true}`)
+	product.Eventually(t, "Do Not Disturb is on", func() bool { return strings.Contains(l.OK("digest", "status"), "Do Not Disturb") })
+	l.slack("Ilka", "can you review the lease today?")
+	l.bin.Write(".local/state/omarchy/notifications/quiet.json", `{"dnd":false}`)
+	product.Eventually(t, "the model is asked", func() bool { return len(l.model.Requests()) == 1 })
+
+	intend(l.openPanel(t), api.CancelAll, api.None{})
+	product.Eventually(t, "the review ended", func() bool { return product.JSON[api.Status](l.Otomo, "status").Working == 0 })
+	if made := l.OK("digest", "list"); made != "" {
+		t.Error(made)
+	}
+	l.UseModel(l.model.URL, "digest.use_model = 'never'")
+	contains(t, l.OK("digest"), "review the lease")
+}
+
 func TestAPanelThatReadsNothingHoldsUpNobody(t *testing.T) {
 	w := newWorld(t)
 	p := w.openPanel(t)
