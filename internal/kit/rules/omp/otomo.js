@@ -25,7 +25,8 @@ async function send(name, event) {
 		const input = JSON.stringify({ hook_event_name: name, ...event });
 		const child = spawn(hook.binary, ["hook", hook.client], {
 			stdio: ["pipe", "pipe", "ignore"],
-			timeout: hook.patience + 3000,
+			// Not `timeout`, whose timer keeps the agent alive if the binary is missing.
+			signal: AbortSignal.timeout(hook.patience + 3000),
 		});
 		child.on("error", () => child.stdout.destroy());
 		child.stdin.on("error", () => {});
