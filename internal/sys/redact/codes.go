@@ -145,8 +145,9 @@ func (m *message) explained(c candidate) bool {
 
 // answersCue reports whether the label before c only says what a code is for, as in "the code for your card: 4821".
 func (m *message) answersCue(c candidate, label int) bool {
+	given := assigns(m.gap(c.from)) || m.says(c.from-1) || c.digits == 6 && c.to == len(m.words)
 	// A journey's confirmation code is a reference, and is needed later.
-	if !assigns(m.gap(c.from)) && !m.says(c.from-1) || slices.Contains([]string{"flight", "train", "booking", "reservation"}, m.words[label].Text) {
+	if !given || slices.Contains([]string{"flight", "train", "booking", "reservation"}, m.words[label].Text) {
 		return false
 	}
 	for i := label - 1; i >= max(0, label-codeReach) && !strings.ContainsAny(m.gap(i+1), ".,:!?\n。，") && !m.words[i].IsNumber(); i-- {
