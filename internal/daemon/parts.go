@@ -84,6 +84,7 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 		Runner:  runner,
 		Keys:    p.providers.Keys,
 	})
+	p.activity.Keys = func() []string { return p.box.Keys() } // to which features add theirs
 	p.desk = windows.NewDesk(p.box, p.hypr, catalog)
 	p.commands = commands.Register(p.box, p.omarchy, p.desk)
 	windows.Register(p.box, p.desk)

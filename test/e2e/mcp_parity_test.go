@@ -75,6 +75,16 @@ func TestAThemeWithNoNameIsPickedInTheClient(t *testing.T) {
 	})
 }
 
+func TestTheTokenInACallsArgumentsStaysOutOfTheLog(t *testing.T) {
+	d := newMCPDesktop(t, "stdio", statelessMCP)
+	c, token := d.attach("agent", nil), d.MCPToken()
+	c.ok("omarchy_search_commands", `{"query":"`+strings.Repeat("x ", 40)+token+`"}`, "[redacted]")
+	c.fails("omarchy_run", `{"route":"`+token+`"}`)
+	if lacks(t, d.OK("--json", "activity"), token[:16]); len(d.log()) != 2 {
+		t.Errorf("%+v", d.log())
+	}
+}
+
 func TestAGrantStaysWithTheClientThatGotIt(t *testing.T) {
 	d := newMCPDesktop(t, "stdio", statelessMCP)
 	always := answering(func(context.Context, *sdk.ElicitParams) (*sdk.ElicitResult, error) {

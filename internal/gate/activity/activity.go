@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -65,6 +66,8 @@ type Entry struct {
 type Log struct {
 	// Called, if set before the first call, learns who made each one, logged or not.
 	Called func(caller string)
+	// Keys, if set before the first call, returns Otomo's own keys, which have no telltale shape.
+	Keys func() []string
 
 	dir      string
 	settings func() config.Log
@@ -84,11 +87,15 @@ func (l *Log) Append(e Entry) {
 	if !settings.Activity {
 		return
 	}
+	var keys []string
+	if l.Keys != nil {
+		keys = l.Keys()
+	}
 	e.Time = e.Time.Truncate(time.Millisecond)
-	e.Tool, e.Route, e.Target = brief(e.Tool), brief(e.Route), brief(e.Target)
+	e.Tool, e.Route, e.Target = brief(e.Tool, keys), brief(e.Route, keys), brief(e.Target, keys)
 	args := make([]string, min(len(e.Args), maxArgs))
 	for i := range args {
-		args[i] = brief(e.Args[i])
+		args[i] = brief(e.Args[i], keys)
 		// A flag and its value are two arguments, and only together a secret.
 		if pair := args[max(i-1, 0)] + " x"; i > 0 && redact.Secrets(pair) != pair {
 			args[i] = redact.Mark
@@ -105,7 +112,10 @@ func (l *Log) Append(e Entry) {
 }
 
 // brief redacts more than it keeps, so that a secret that straddles the cut is still known.
-func brief(s string) string {
+func brief(s string, keys []string) string {
+	for _, key := range keys {
+		s = strings.ReplaceAll(s, key, redact.Mark)
+	}
 	return text.Cut(text.VisibleLine(redact.Secrets(text.Cut(s, 8*maxArgLength))), maxArgLength)
 }
 
