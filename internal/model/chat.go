@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 )
 
@@ -99,33 +100,39 @@ func chatParts(text string, images []Image) (parts []chatPart) {
 }
 
 func decodeChat(d *draft, event []byte) error {
-	chunk := gjson.ParseBytes(event)
-	if u := usageOf(chunk, "prompt_tokens", "completion_tokens"); u.Input > 0 || u.Output > 0 {
-		d.usage = u
+	var chunk openai.ChatCompletionChunk
+	if err := chunk.UnmarshalJSON(event); err != nil {
+		return unreadable(event)
 	}
-	choice := chunk.Get("choices.0")
-	delta := choice.Get("delta")
-	d.think(delta.Get("reasoning_content").Str)
-	d.size += len(delta.Get("reasoning").Str)
-	if content := delta.Get("content"); content.IsArray() {
+	if u := chunk.Usage; u.PromptTokens > 0 || u.CompletionTokens > 0 {
+		d.usage = Usage{Input: int(u.PromptTokens), Output: int(u.CompletionTokens)}
+	}
+	if len(chunk.Choices) == 0 {
+		return nil
+	}
+	choice := chunk.Choices[0]
+	delta := choice.Delta
+	d.think(gjson.Parse(delta.JSON.ExtraFields["reasoning_content"].Raw()).Str)
+	d.size += len(gjson.Parse(delta.JSON.ExtraFields["reasoning"].Raw()).Str)
+	if content := gjson.Parse(delta.JSON.Content.Raw()); content.IsArray() {
 		for _, part := range content.Array() { // Mistral sends parts, and its thinking among them.
 			d.say(part.Get("text").Str)
 			d.size += len(part.Get("thinking").Raw)
 		}
 	} else {
-		d.say(content.Str)
+		d.say(delta.Content)
 	}
-	d.say(delta.Get("refusal").Str)
-	for _, piece := range delta.Get("tool_calls").Array() {
+	d.say(delta.Refusal)
+	for _, piece := range delta.ToolCalls {
 		d.addPiece(piece)
 		if len(d.calls) > maxCalls {
 			return errTooLarge
 		}
 	}
-	switch choice.Get("finish_reason").Str {
+	switch choice.FinishReason {
 	case "":
 	case "error":
-		return parseError(0, []byte(choice.Raw))
+		return parseError(0, []byte(choice.RawJSON()))
 	case "length", "model_length", "content_filter":
 		d.whole, d.cut = true, true
 	default:
@@ -134,36 +141,33 @@ func decodeChat(d *draft, event []byte) error {
 	return nil
 }
 
-func usageOf(reply gjson.Result, input, output string) Usage {
-	usage := reply.Get("usage")
-	return Usage{Input: int(usage.Get(input).Int()), Output: int(usage.Get(output).Int())}
-}
-
 // addPiece adds a piece of a call. Servers leave out ids or indexes, give every
-// call the same one, repeat the name with every piece, or send the arguments as an object.
-func (d *draft) addPiece(piece gjson.Result) {
-	id, index := piece.Get("id").String(), piece.Get("index")
-	name, args := piece.Get("function.name").Str, piece.Get("function.arguments").String()
+// call the same one, or repeat the name with every piece.
+func (d *draft) addPiece(piece openai.ChatCompletionChunkChoiceDeltaToolCall) {
+	name, args := piece.Function.Name, piece.Function.Arguments
+	if raw := piece.Function.JSON.Arguments.Raw(); strings.HasPrefix(raw, "{") {
+		args = raw
+	}
 	var call *draftCall
 	for _, c := range d.calls {
-		sameIndex := c.index == index.Int() || index.Type == gjson.Null
-		sameID := c.id == id || c.id == "" || id == ""
+		sameIndex := c.index == piece.Index || !piece.JSON.Index.Valid()
+		sameID := c.id == piece.ID || c.id == "" || piece.ID == ""
 		if sameIndex && (sameID || (name == "" && call == nil)) {
 			call = c
 		}
 	}
 	if call == nil || call.endsBefore(name, args) {
-		call = d.addCall(id, "", "")
-		call.index = index.Int()
+		call = d.addCall(piece.ID, "", "")
+		call.index = piece.Index
 	}
 	if call.id == "" {
-		call.id = id
+		call.id = piece.ID
 	}
 	if call.name == "" {
 		call.name = name
 	}
 	call.args.WriteString(args)
-	extra := piece.Get("extra_content").Raw // Gemini refuses a call that comes back without its signature.
+	extra := piece.JSON.ExtraFields["extra_content"].Raw() // Gemini refuses a call that comes back without its signature.
 	if strings.HasPrefix(extra, "{") {
 		call.extra = json.RawMessage(extra)
 	}

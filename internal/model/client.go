@@ -1,14 +1,16 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
 
 	"otomo/internal/config"
 	"otomo/internal/sys/web"
@@ -95,30 +97,31 @@ func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, 
 }
 
 // send returns a successful response, whose body the caller closes.
-func (c *Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	address, err := url.JoinPath(c.provider.BaseURL, path)
-	if err != nil {
-		return nil, err
-	}
-	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("User-Agent", "Otomo")
-	req.Header.Set("Accept", "application/json")
-	if body != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	if c.key != "" {
-		req.Header.Set("Authorization", "Bearer "+c.key)
-	}
-	res, err := web.Client().Do(req)
+func (c *Client) send(ctx context.Context, method, path string, body any) (*http.Response, error) {
+	// openai.NewClient would add the OPENAI_* variables, and so send OpenAI's
+	// key and headers to every other provider.
+	sdk := openai.Client{Options: []option.RequestOption{
+		option.WithBaseURL(c.provider.BaseURL),
+		option.WithAPIKey(c.key),
+		option.WithHTTPClient(web.Client()),
+		option.WithMaxRetries(0),
+		option.WithMiddleware(catchFailure),
+	}}
+	var res *http.Response
+	err := sdk.Execute(ctx, method, path, body, &res)
+	return res, err
+}
+
+// catchFailure reads a failed response before the SDK does, which would read
+// it without a bound and understand only OpenAI's shape.
+func catchFailure(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	res, err := next(req)
 	if err != nil || res.StatusCode < http.StatusMultipleChoices {
 		return res, err
 	}
 	defer res.Body.Close()
-	said, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // The status says enough without it.
-	failure := parseError(res.StatusCode, said)
+	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // The status says enough without it.
+	failure := parseError(res.StatusCode, body)
 	failure.wait, failure.told = retryAfter(res.Header, time.Now())
 	if res.Header.Get("X-Should-Retry") == "false" {
 		failure.transient = false
@@ -126,12 +129,23 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (*h
 	return nil, failure
 }
 
-// Warm pays the one-off cost of building the encoders, so that the first
-// question does not. It does no I/O.
+// Warm pays the one-off cost of building the encoders and decoders, so that
+// the first question does not. It does no I/O.
 func Warm() {
 	req := Request{Tools: []ToolSpec{{}}, Messages: []Message{{Role: User, Images: []Image{{}}}, {Role: Assistant, Calls: []Call{{}}}, {Role: Tool}}}
-	for _, api := range []string{config.ChatCompletions, config.Responses} {
-		if _, err := marshal(dialectOf(api).encode(req, encoding{})); err != nil {
+	for api, events := range map[string][]string{
+		config.ChatCompletions: {`{}`},
+		config.Responses: {
+			`{"type":"response.output_text.delta"}`,
+			`{"type":"response.completed","response":{"output":[{"type":"function_call"}],"usage":{}}}`,
+		},
+	} {
+		wire := dialectOf(api)
+		_, err := marshal(wire.encode(req, encoding{}))
+		for _, event := range events {
+			err = errors.Join(err, wire.decode(newDraft("", nil), []byte(event)))
+		}
+		if err != nil {
 			panic(err)
 		}
 	}

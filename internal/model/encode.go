@@ -8,8 +8,7 @@ import (
 
 // Requests are our own structs and not the SDK's, to fix the order of their
 // fields: what stays the same from turn to turn comes first. The tests hold
-// them to the SDK's types. Only tests import it, since its start-up work would
-// be part of every hook call.
+// them to the SDK's types.
 
 // An encoding is what shapes a request's body, apart from the request.
 type encoding struct {

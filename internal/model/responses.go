@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 
+	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
 )
 
@@ -64,7 +65,7 @@ func encodeResponses(req Request, enc encoding) any {
 	if enc.plain {
 		req.Messages = detachImages(req.Messages)
 	} else {
-		out.Include = []string{"reasoning.encrypted_content"}
+		out.Include = []string{string(responses.ResponseIncludableReasoningEncryptedContent)}
 	}
 	for _, spec := range req.Tools {
 		out.Tools = append(out.Tools, responsesTool{Type: "function", Name: spec.Name, Description: spec.Description, Parameters: spec.parameters()})
@@ -107,14 +108,20 @@ func responsesContent(m Message) any {
 	return parts
 }
 
+// decodeResponses picks events apart by their type. The SDK's union of all
+// events would build a decoder for every one of them, and keep it in memory.
 func decodeResponses(d *draft, event []byte) error {
 	switch kind := gjson.GetBytes(event, "type").Str; kind {
 	case "response.output_text.delta", "response.refusal.delta":
+		var e responses.ResponseTextDeltaEvent
+		if err := e.UnmarshalJSON(event); err != nil {
+			return unreadable(event)
+		}
 		d.streamed = true
-		d.say(gjson.GetBytes(event, "delta").Str)
+		d.say(e.Delta)
 	case "response.output_item.done":
 		d.itemized = true
-		d.addItem(gjson.GetBytes(event, "item"))
+		return d.addItem(gjson.GetBytes(event, "item"))
 	case "response.completed", "response.incomplete", "response.failed":
 		return d.complete(kind, gjson.GetBytes(event, "response"))
 	default:
@@ -133,15 +140,20 @@ func (d *draft) complete(kind string, response gjson.Result) error {
 			if d.streamed && item.Get("type").Str == "message" {
 				continue
 			}
-			d.addItem(item)
+			if err := d.addItem(item); err != nil {
+				return err
+			}
 		}
 	}
-	d.usage = usageOf(response, "input_tokens", "output_tokens")
+	var usage responses.ResponseUsage
+	if raw := response.Get("usage"); raw.IsObject() && usage.UnmarshalJSON([]byte(raw.Raw)) == nil {
+		d.usage = Usage{Input: int(usage.InputTokens), Output: int(usage.OutputTokens)}
+	}
 	d.whole, d.ended, d.cut = true, true, kind == "response.incomplete" || status == "incomplete"
 	return nil
 }
 
-func (d *draft) addItem(item gjson.Result) {
+func (d *draft) addItem(item gjson.Result) error {
 	switch item.Get("type").Str {
 	case "message":
 		if !d.streamed {
@@ -152,7 +164,11 @@ func (d *draft) addItem(item gjson.Result) {
 		d.streamed, d.paragraph = false, d.text.Len() > 0
 		d.past.Phase = item.Get("phase").Str
 	case "function_call":
-		d.addCall(item.Get("call_id").String(), item.Get("name").Str, item.Get("arguments").String())
+		var call responses.ResponseFunctionToolCall
+		if err := call.UnmarshalJSON([]byte(item.Raw)); err != nil {
+			return unreadable([]byte(item.Raw))
+		}
+		d.addCall(call.CallID, call.Name, call.Arguments)
 	case "reasoning":
 		// With nothing stored, an item without its content would name something unknown.
 		if encrypted := item.Get("encrypted_content").Str; encrypted != "" {
@@ -164,4 +180,5 @@ func (d *draft) addItem(item gjson.Result) {
 			d.size += len(item.Raw)
 		}
 	}
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 )
 
@@ -46,15 +47,15 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 	defer res.Body.Close()
 	silence.Reset(c.stall)
 	wire := &meter{r: res.Body, onRead: func() { silence.Reset(c.stall) }}
-	events := newEventReader(wire)
+	events := newDecoder(wire)
 	deadline := time.Now().Add(patience)
-	for !d.ended && ctx.Err() == nil && events.next() {
+	for !d.ended && ctx.Err() == nil && events.Next() {
 		wire.sawEvent = true
 		size, whole := d.size, d.whole
 		// A slow observer is not a silent server.
 		silence.Stop()
 		progress.Stop()
-		if err := d.add(api, events.event, wire.err != nil && wire.midLine); err != nil {
+		if err := d.add(api, events.Event(), wire.err != nil && wire.midLine); err != nil {
 			if whole && !d.tooLarge() {
 				break // Only the usage is lost.
 			}
@@ -70,7 +71,7 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 		progress.Reset(time.Until(deadline))
 	}
 	if !d.whole {
-		return causeOr(ctx, wire.unfinished(events.lines.Err()))
+		return causeOr(ctx, wire.unfinished(events.Err()))
 	}
 	// Only a body that was read to its end leaves the connection for the next round.
 	silence.Reset(closeWait)
@@ -79,15 +80,15 @@ func (c *Client) attempt(ctx context.Context, api dialect, body []byte, d *draft
 }
 
 // add takes in one event. torn says that the stream ended inside a line.
-func (d *draft) add(api dialect, e event, torn bool) error {
-	data := bytes.TrimSpace(e.data)
+func (d *draft) add(api dialect, event ssestream.Event, torn bool) error {
+	data := bytes.TrimSpace(event.Data)
 	switch {
-	case len(data) == 0 || e.name == "ping":
+	case len(data) == 0 || event.Type == "ping":
 		return nil
 	case string(data) == "[DONE]":
 		d.whole, d.ended = d.whole || (api.endsWithDone && d.size > 0), true
 		return nil
-	case e.name == "error":
+	case event.Type == "error":
 		return parseError(0, data)
 	case !json.Valid(data):
 		if torn {
@@ -109,6 +110,16 @@ func (d *draft) add(api dialect, e event, torn bool) error {
 func reportsError(event []byte) bool {
 	fields := gjson.GetManyBytes(event, "error", "type", "object")
 	return fields[0].IsObject() || fields[0].Str != "" || fields[1].Str == "error" || fields[2].Str == "error"
+}
+
+// newDecoder reads server-sent events, also after a byte order mark, and with
+// no blank line after the last one.
+func newDecoder(r io.Reader) ssestream.Decoder {
+	buffered := bufio.NewReader(r)
+	if start, _ := buffered.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
+		_, _ = buffered.Discard(len(byteOrderMark))
+	}
+	return ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(buffered, strings.NewReader("\n\n")))})
 }
 
 // A meter watches a response's body go by.
