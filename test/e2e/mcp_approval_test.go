@@ -35,6 +35,17 @@ func answering(answer func(context.Context, *sdk.ElicitParams) (*sdk.ElicitResul
 	}}
 }
 
+// acceptingLate says yes once the question has run out. It may outlast the call,
+// so it starts no command that the test's end would kill.
+func (d *mcpDesktop) acceptingLate(content map[string]any) *sdk.ClientOptions {
+	return answering(func(ctx context.Context, _ *sdk.ElicitParams) (*sdk.ElicitResult, error) {
+		product.Eventually(d.t, "the question ran out", func() bool {
+			return ctx.Err() != nil || strings.Contains(read(d.t, d.Dirs.State+"/activity.jsonl"), "timed_out")
+		})
+		return &sdk.ElicitResult{Action: "accept", Content: content}, nil
+	})
+}
+
 func TestAnMCPClientThatCanAskDoesSoItself(t *testing.T) {
 	everyMCPWay(t, func(t *testing.T, d *mcpDesktop) {
 		always := func(name, action string, content map[string]any) (mcpClient, *atomic.Int32) {
@@ -73,12 +84,7 @@ func TestAnMCPClientThatCanAskDoesSoItself(t *testing.T) {
 		}
 
 		d.Configure("policy.ask_timeout_s = 1")
-		d.attach("late", answering(func(context.Context, *sdk.ElicitParams) (*sdk.ElicitResult, error) {
-			for !strings.Contains(read(t, d.Dirs.State+"/activity.jsonl"), "timed_out") && t.Context().Err() == nil {
-				d.Pipe("", "status")
-			}
-			return &sdk.ElicitResult{Action: "accept"}, nil
-		})).fails("omarchy_run", rebootArgs, `"consent":"timed_out"`)
+		d.attach("late", d.acceptingLate(nil)).fails("omarchy_run", rebootArgs, `"consent":"timed_out"`)
 
 		d.Configure("mcp.ask_in_client = false")
 		c, _ := always("unasked", "accept", nil)

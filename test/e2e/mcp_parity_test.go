@@ -62,12 +62,7 @@ func TestAThemeWithNoNameIsPickedInTheClient(t *testing.T) {
 		}
 
 		d.Configure("policy.ask_timeout_s = 1")
-		late := d.attach("late", answering(func(ctx context.Context, _ *sdk.ElicitParams) (*sdk.ElicitResult, error) {
-			product.Eventually(t, "the question ran out", func() bool {
-				return ctx.Err() != nil || strings.Contains(read(t, d.Dirs.State+"/activity.jsonl"), "timed_out")
-			})
-			return &sdk.ElicitResult{Action: "accept", Content: map[string]any{"name": "White"}}, nil
-		}))
+		late := d.attach("late", d.acceptingLate(map[string]any{"name": "White"}))
 		late.fails("omarchy_theme", set, `"consent":"timed_out"`)
 		if late.fails("omarchy_theme", set, `"consent":"not_asked_again"`); d.omarchy.Theme() != "nord" {
 			t.Error("a late answer set", d.omarchy.Theme())
