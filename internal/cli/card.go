@@ -53,14 +53,14 @@ func (c *console) closeCard() {
 }
 
 func decide(ctx context.Context, keyboard *term.Keyboard, card api.Card) api.Choice {
-	prompt := "Allow?"
+	offers := []string{"Allow?"}
 	for _, a := range answers {
 		if slices.Contains(card.Choices, a.choice) {
-			prompt += "  " + a.label
+			offers = append(offers, a.label)
 		}
 	}
 	for {
-		typed, err := keyboard.Decide(ctx, prompt+"  [N] no: ")
+		typed, err := keyboard.Decide(ctx, strings.Join(offers, "  ")+"  [N] no: ")
 		if err != nil {
 			return api.Dismiss
 		}

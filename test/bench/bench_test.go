@@ -60,12 +60,11 @@ func mustCall[P, R any](b *testing.B, c *api.Client, method api.Method[P, R], pa
 	return result
 }
 
-func callTool(b *testing.B, c *api.Client, name, args string) api.ToolReply {
+func callTool(b *testing.B, c *api.Client, name, args string) {
 	reply := mustCall(b, c, api.CallTool, api.ToolCall{Name: name, Args: []byte(args)})
 	if reply.Step.Problem != "" {
 		b.Fatalf("%s: %s", name, reply.Result)
 	}
-	return reply
 }
 
 func proc(b *testing.B, pid int, file string) string {
