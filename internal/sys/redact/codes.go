@@ -26,6 +26,7 @@ type candidate struct {
 // findCodes finds one-time codes and PINs.
 func (m *message) findCodes() {
 	var inTitle, unannounced []span
+	var bare []candidate
 	codes := map[string]bool{}
 	before := len(m.secrets)
 	listed := -1 // where the last number that was explained ends
@@ -39,7 +40,7 @@ func (m *message) findCodes() {
 		case m.explained(c) || c.from == listed+1 && listed > 0 && m.words[listed].Text == "and" && !m.says(c.to):
 			unannounced, listed = append(unannounced, at), c.to
 		case !m.announced(c):
-			unannounced = append(unannounced, at)
+			unannounced, bare = append(unannounced, at), append(bare, c)
 		case at.start == 0 && at.end == m.body-1:
 			inTitle, unannounced = append(inTitle, at), append(unannounced, at)
 		default:
@@ -55,6 +56,7 @@ func (m *message) findCodes() {
 	if len(m.secrets) == before && !strings.Contains(m.text, Mark) {
 		m.secrets = append(m.secrets, inTitle...)
 	}
+	m.findBareCode(bare)
 }
 
 func (m *message) candidateAt(i int) (candidate, bool) {
@@ -245,8 +247,11 @@ func (m *message) shapedLikeCode(c candidate) bool {
 	}
 	shortCode := m.body > 3 && m.body <= 9 && m.words[0].IsNumber() && m.words[0].End == m.body-1
 	last := c.to == len(m.words) || strings.ContainsAny(m.gap(c.to), ".。\n")
-	// In English, which is known well enough, "fixed in 482130" is no code.
-	inProse := c.from > 0 && m.words[c.from-1].End > m.body &&
+	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && !m.labelled && (shortCode || last && !m.inProse(c))
+}
+
+// inProse reports whether c goes on from the word before. In English, which is known well enough, "fixed in 482130" is no code.
+func (m *message) inProse(c candidate) bool {
+	return c.from > 0 && m.words[c.from-1].End > m.body &&
 		(slices.Contains([]string{"state", "of", "unit", "amount"}, m.tag(c.from-1)) || strings.HasSuffix(m.words[c.from-1].Text, "ed"))
-	return strings.HasPrefix(m.text[m.body:], "<#>") || m.boundToSite(c) || c.digits == 6 && !m.labelled && (shortCode || last && !inProse)
 }
