@@ -15,6 +15,8 @@ const (
 	// DigestRead returns a digest and marks it read. The id 0 means the newest.
 	DigestRead   Method[DigestID, Digest] = "digest.read"
 	DigestRemove Method[DigestID, None]   = "digest.remove"
+	// DigestRest lists up to 200 of the items that found no room in a digest.
+	DigestRest Method[DigestID, []Citation] = "digest.rest"
 	// DigestSeen marks the backlog seen and every digest read. It deletes nothing.
 	DigestSeen Method[None, None] = "digest.seen"
 
@@ -22,7 +24,7 @@ const (
 	DigestMark Method[EntryMark, DigestEntry] = "digest.entry.mark"
 	// DigestExplain returns what is behind Sources and Why this?, for an entry's id.
 	DigestExplain Method[DigestID, EntryDetail] = "digest.entry.explain"
-	// DigestOpen opens a source's page or focuses its app, or says that it has expired.
+	// DigestOpen opens a source's page or focuses its app. One that has expired is an error.
 	DigestOpen Method[EntrySource, DigestNotice] = "digest.entry.open"
 	// DigestOffer prepares Send to agent for an entry's id. Nothing leaves before DigestSend.
 	DigestOffer Method[DigestID, Handoff]          = "digest.handoff.offer"
@@ -78,7 +80,7 @@ type DigestSummary struct {
 	ID    int64     `json:"id"`
 	Title string    `json:"title"`
 	Time  time.Time `json:"time"`
-	// Lead is the first headline, and Byline says when and why it was made, and by which writer.
+	// Lead is the first open headline, and Byline says when and why it was made, and by which writer.
 	Lead   string `json:"lead"`
 	Byline string `json:"byline"`
 	Unread bool   `json:"unread"`
@@ -185,11 +187,12 @@ type Citation struct {
 	Title string `json:"title"`
 	Body  string `json:"body,omitempty"`
 	URL   string `json:"url,omitempty"`
-	// Open calls DigestOpen. Only an entry's citations have it.
+	// Open calls DigestOpen. DigestEvidence leaves it out.
 	Open *Row `json:"open,omitempty"`
 }
 
-// An EntrySource names one of an entry's citations. With no Evidence it is the newest.
+// An EntrySource names one of an entry's citations. With no Evidence it is the newest,
+// and with no ID any that is kept.
 type EntrySource struct {
 	ID       int64  `json:"id"`
 	Evidence string `json:"evidence,omitempty"`

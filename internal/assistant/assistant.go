@@ -35,6 +35,8 @@ type Deps struct {
 	Memory    *memory.Store
 	// Desktop describes what is on the desktop now, or returns "".
 	Desktop func(context.Context) string
+	// Vet, if not nil, says why a model may not read some earlier turns.
+	Vet func(ctx context.Context, model string, turns []string) error
 }
 
 // An Assistant answers any number of questions at once, one per conversation.
@@ -100,6 +102,9 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 	if conv.state.Model = cmp.Or(q.Model, conv.state.Model, cfg.Model); conv.state.Model == "" {
 		return api.Answer{}, ErrNoModel
 	}
+	if err := a.vet(ctx, conv); err != nil {
+		return api.Answer{}, err
+	}
 	m, err := a.Providers.Open(ctx, conv.state.Model, q.Keys.Keys)
 	if err != nil {
 		return api.Answer{}, err
@@ -124,6 +129,18 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 		t.answer.Error = err.Error()
 	}
 	return t.answer, nil
+}
+
+// vet asks about every turn, since a summary may retell any of them.
+func (a *Assistant) vet(ctx context.Context, conv *conversation) error {
+	if a.Vet == nil || conv.isNew {
+		return nil
+	}
+	turns, err := a.History.Turns(ctx, conv.id)
+	if err != nil {
+		return err
+	}
+	return a.Vet(ctx, conv.state.Model, turns)
 }
 
 func (a *Assistant) whichConversation(ctx context.Context, q api.Question) (id string, isNew bool, err error) {

@@ -146,6 +146,9 @@ func (a *app) showDigest(ctx context.Context, id int64) error {
 			fmt.Println(paint.Paint(term.Yellow, text.Clean(note)))
 		}
 		hint("`otomo digest why N` shows an entry's sources; also open, done, snooze and send.")
+		if len(d.More) > 0 {
+			hint(fmt.Sprintf("`otomo digest rest %d` shows what is not listed.", d.ID))
+		}
 	})
 }
 
@@ -180,6 +183,17 @@ func (a *app) digestReadingCommands() []*cobra.Command {
 		}
 		return a.showDigest(ctx, append(ids, 0)[0])
 	})
+	rest := command("rest [ID]", "List what found no room in a digest, or in the newest", 0, 1, func(ctx context.Context, args []string) error {
+		ids, err := numbers(args)
+		if err != nil {
+			return err
+		}
+		left, err := call(ctx, a, api.DigestRest, api.DigestID{ID: append(ids, 0)[0]})
+		if err != nil {
+			return err
+		}
+		return showList(a, left, "Nothing that was left out of it is kept.", citationRow)
+	})
 	remove := withID("remove ID", "Delete a digest, and the memory of it", 1, func(ctx context.Context, id int64, _ []string) error {
 		return tellDone(ctx, a, api.DigestRemove, api.DigestID{ID: id}, "Deleted.")
 	})
@@ -198,7 +212,7 @@ func (a *app) digestReadingCommands() []*cobra.Command {
 			}
 		})
 	})
-	return []*cobra.Command{list, show, remove, seen, status}
+	return []*cobra.Command{list, show, rest, remove, seen, status}
 }
 
 func (a *app) digestPrivacyCommand() *cobra.Command {

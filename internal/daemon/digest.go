@@ -20,7 +20,7 @@ func (d *daemon) digestFeature() feature {
 		Config: d.config, DB: d.db, Providers: d.providers, Runner: d.box.Runner, Hypr: d.hypr,
 		Templates: template.Library(filepath.Join(d.dirs.Config, "templates")),
 		Home:      d.dirs.Home, Environ: d.session.Environ, Now: alarm.Clock(),
-		Notify: d.notifier.Send, Locked: d.locked,
+		Notify: d.notifier.Send, Withdraw: d.notifier.Withdraw, Locked: d.locked,
 		Changed: func() {
 			d.changed(api.DigestTopic)
 			d.changed(api.StatusTopic)
@@ -28,6 +28,7 @@ func (d *daemon) digestFeature() feature {
 		Unsay: d.unsay, Begin: d.clients.beginOwn,
 	})
 	s.Register(d.box)
+	d.assistant.Vet = s.Vet
 	return feature{
 		methods:  func(t methodTable) { d.digestMethods(t, s) },
 		run:      s.Run,

@@ -37,6 +37,7 @@ func (d *daemon) digestMethods(t methodTable, s *digest.Service) {
 	offerList(t, api.DigestHome, s.Home)
 	offerSlow(t, &d.clients, api.DigestNow, s.Now)
 	offer(t, api.DigestRead, func(ctx context.Context, p api.DigestID) (api.Digest, error) { return s.Read(ctx, p.ID) })
+	offer(t, api.DigestRest, func(ctx context.Context, p api.DigestID) ([]api.Citation, error) { return s.Rest(ctx, p.ID) })
 	offerChange(t, api.DigestRemove, func(ctx context.Context, p api.DigestID) error { return s.Remove(ctx, p.ID) })
 	offerChange(t, api.DigestSeen, func(ctx context.Context, _ api.None) error { return s.MarkSeen(ctx) })
 

@@ -16,7 +16,7 @@ import (
 // compose writes a digest of records. The built-in writer takes whatever the model
 // may not read, and whatever it left out that needs the user.
 func (r *review) compose(ctx context.Context, t *template.Template, records []evidence.Record) *archive.Digest {
-	const leastRoom = 3
+	const leastRoom, maxLeft = 3, 200
 	r.doing(writing)
 	d := &archive.Digest{Created: r.now, Updated: r.now, Head: archive.Head{Trigger: r.trigger, Template: t.ID, Writer: builtIn}}
 	rest, room := records, t.MaxEntries
@@ -27,23 +27,27 @@ func (r *review) compose(ctx context.Context, t *template.Template, records []ev
 		} else {
 			d.Title, d.Writer, d.Entries, saw = written.Title, r.agent.Name(), entriesOf(written, records, false), r.agent.Saw()
 			skipped, offline := evidence.Split(uncited(d, records), attention.ForModel)
-			pressing, _ := pressing(skipped, t.MaxEntries)
+			pressing, _ := pressing(skipped)
 			rest, room = slices.Concat(offline, pressing), min(max(room-len(d.Entries), leastRoom), brief.MaxEntries-len(d.Entries))
 		}
 	}
 	if len(rest) > 0 && room > 0 {
 		written := brief.Write(evidence.Items(rest), brief.Options{Sections: t.Sections, MaxEntries: room})
-		d.Title, d.Entries = cmp.Or(d.Title, written.Title), append(d.Entries, entriesOf(written, rest, true)...)
+		if d.Title == "" {
+			d.Title, d.Needs = written.Title, written.Needs
+		}
+		d.Entries = append(d.Entries, entriesOf(written, rest, true)...)
 	}
 	sortEntries(d.Entries, t)
 	d.Notes, d.Sources = slices.Clone(r.notes), evidence.SourcesOf(records, slices.Concat(saw, r.tainted)...)
 
 	// What needs the user and found no room stays unseen, for the next digest.
 	left := uncited(d, records)
-	carried, dropped := pressing(left, t.MaxEntries)
+	carried, dropped := pressing(left)
 	for _, e := range left {
 		d.More = addCount(d.More, brief.Count{Source: e.Source, Name: e.Name, N: 1})
 	}
+	d.Left, d.Carried = evidence.Seqs(slices.Concat(carried, dropped)[:min(len(carried)+len(dropped), maxLeft)]), len(carried)
 	r.remember(episode.Evidence, dropped, "Left out.")
 	stays := evidence.ByID(carried)
 	_, seen := evidence.Split(records, func(e evidence.Record) bool { return stays[e.ID].ID != "" })
@@ -54,7 +58,7 @@ func (r *review) compose(ctx context.Context, t *template.Template, records []ev
 // count adds to a digest the evidence that the review has only counted.
 func (r *review) count(d *archive.Digest) {
 	for _, t := range r.batch.Overflow {
-		d.More = addCount(d.More, t.Count)
+		d.More, d.Carried = addCount(d.More, t.Count), d.Carried+t.N-len(t.Seqs)
 	}
 	d.Counts = countsOf(r.batch.Counted)
 	for _, t := range slices.Concat(r.batch.Overflow, r.batch.Counted) {
@@ -92,10 +96,10 @@ func uncited(d *archive.Digest, records []evidence.Record) []evidence.Record {
 	return rest
 }
 
-// pressing splits off the first few groups that need the user.
-func pressing(records []evidence.Record, most int) (first, rest []evidence.Record) {
-	for i, g := range evidence.Correlate(records) {
-		if i < most && g.Tier == brief.NeedsYou {
+// pressing splits off what needs the user, or calls for a warning.
+func pressing(records []evidence.Record) (first, rest []evidence.Record) {
+	for _, g := range evidence.Correlate(records) {
+		if g.Tier == brief.NeedsYou || g.Warns() {
 			first = append(first, g.Records...)
 		} else {
 			rest = append(rest, g.Records...)
@@ -122,7 +126,8 @@ func entriesOf(written brief.Digest, records []evidence.Record, quotes bool) (en
 				e := index[id]
 				cited, c.From[e.Source], c.Untold, c.Suspect = append(cited, e), e.Fed, c.Untold || e.Untold, c.Suspect || e.Suspect
 			}
-			if c.Label = evidence.Correlate(cited)[0].Label; c.Suspect {
+			group := evidence.Correlate(cited)[0]
+			if c.Label, c.Needs = group.Label, group.Tier == brief.NeedsYou; c.Suspect {
 				c.Label = c.Headline // which does not repeat its words
 			}
 			slices.SortFunc(cited, func(a, b evidence.Record) int { return cmp.Compare(b.Seq, a.Seq) })

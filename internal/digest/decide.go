@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"otomo/internal/api"
-	"otomo/internal/desktop/notify"
 	"otomo/internal/digest/archive"
 	"otomo/internal/digest/attention"
 	"otomo/internal/digest/brief"
@@ -111,7 +110,7 @@ func (r *review) applyRules(ctx context.Context, records []evidence.Record) (res
 	}
 	if len(alarming) > 0 {
 		first := brief.Write(evidence.Items(alarming), brief.Options{MaxEntries: 1}).Sections[0].Entries[0]
-		r.demanded, r.alert = true, &notify.Notification{Summary: first.Headline, Body: first.Explanation, Urgent: true}
+		r.demanded, r.alert = true, newAlert(first.Headline, first.Explanation, evidence.SourcesOf(alarming))
 		r.remember(episode.Decision, alarming, "Raised an alert.")
 	}
 	return rest, nil
@@ -126,7 +125,7 @@ func (r *review) obey(rule api.Rule, matched []evidence.Record) {
 	case api.RuleHold:
 		span := time.Duration(rule.HoldMinutes) * time.Minute
 		r.holds = append(r.holds, hold{evidence.Watch{
-			Key: fmt.Sprint("rule:", rule.ID), Label: rule.Name, Reason: "Held" + by, Due: r.now.Add(span), Span: span, Sources: []string{},
+			Key: fmt.Sprint("rule:", rule.ID), Reason: fmt.Sprintf("Held by rule %d: %s", rule.ID, rule.Name), Due: r.now.Add(span), Span: span, Sources: []string{},
 		}, matched})
 		r.remember(episode.Decision, matched, "Held"+by)
 	case api.RuleDigest:
@@ -219,7 +218,7 @@ func (r *review) consult(ctx context.Context, records []evidence.Record) ([]evid
 		_, records = evidence.Split(records, func(e evidence.Record) bool { return held[e.ID].ID != "" })
 		eligible = r.eligible(records)
 	case p.Action == api.RuleNotify:
-		r.demanded, r.alert = true, cmp.Or(r.alert, &notify.Notification{Summary: p.Headline, Body: p.Body, Urgent: true})
+		r.demanded, r.alert = true, cmp.Or(r.alert, newAlert(p.Headline, p.Body, r.agent.Saw()))
 		r.remember(episode.Decision, p.Records, "Raised an alert. "+p.Reason, r.agent.Saw()...)
 	default:
 		return records, r.templateOr(p.Template), nil

@@ -162,17 +162,42 @@ func (s *Service) Explain(ctx context.Context, id int64) (detail api.EntryDetail
 
 // Open goes to one of an entry's sources, and says what happened.
 func (s *Service) Open(ctx context.Context, source api.EntrySource) (string, error) {
+	if source.ID == 0 && source.Evidence != "" {
+		records, err := s.evidence.Get(ctx, []string{source.Evidence})
+		if err != nil || len(records) == 0 {
+			return "", cmp.Or(err, errors.New("this notification has expired: it is no longer kept"))
+		}
+		return origin.Open(ctx, s.deps.Runner, s.deps.Hypr, records[0].Name, records[0].Open)
+	}
 	e, err := s.archive.Entry(ctx, source.ID)
 	if err != nil {
 		return "", err
 	}
 	i := slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return c.ID == source.Evidence })
-	if source.Evidence == "" { // a page can always be opened, while a window may be gone
-		i = max(0, slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return c.Open.URL != "" }))
+	if source.Evidence == "" { // the very page is best, and a site can always be opened, while a window may be gone
+		if i = slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return c.Open.URL != "" && !strings.HasSuffix(c.Open.URL, "/") }); i < 0 {
+			i = max(0, slices.IndexFunc(e.Cited, func(c archive.Cited) bool { return c.Open.URL != "" }))
+		}
 	} else if i < 0 {
 		return "", fmt.Errorf("entry %d does not cite %.60q; `otomo digest why %[1]d` lists what it does", e.ID, source.Evidence)
 	}
 	return origin.Open(ctx, s.deps.Runner, s.deps.Hypr, e.Cited[i].Name, e.Cited[i].Open)
+}
+
+// Rest lists what found no room in a digest and is still kept, the most pressing first.
+func (s *Service) Rest(ctx context.Context, id int64) ([]api.Citation, error) {
+	d, err := s.archive.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	records, err := s.evidence.BySeq(ctx, d.Left)
+	now, list := s.deps.Now(), []api.Citation{}
+	for _, r := range records {
+		citation := citationOf(r, now)
+		citation.Open = new(say.Button("Open", api.DigestOpen, api.EntrySource{Evidence: r.ID}, ""))
+		list = append(list, citation)
+	}
+	return list, err
 }
 
 // Evidence lists the kept records of one source, or of all.

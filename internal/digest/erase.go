@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -64,12 +63,13 @@ func (s *Service) choose(ctx context.Context, c api.PrivacyChange, fed bool) err
 }
 
 // erase makes a change and leaves no trace of what it deleted. With told it also
-// erases what the assistant said of that source, or with "" of any. mu is held.
+// erases what alerts and the assistant said of that source, or with "" of any. mu is held.
 func (s *Service) erase(ctx context.Context, told *string, apply func(*sql.Tx, *state) error) error {
 	s.interrupt()
 	s.touch()
 	var err error
 	if told != nil {
+		s.withdraw(ctx, *told)
 		err = s.unsay(ctx, *told)
 	}
 	return errors.Join(err, s.change(ctx, apply), s.memory.Scrub(ctx))
@@ -138,9 +138,10 @@ func (s *Service) rewrite(ctx context.Context, d *archive.Digest, source string)
 			d.Entries[i].ID = 0 // ids keep the order
 		}
 	}
-	d.Title = t.Name
+	d.Title, d.Needs, d.Carried = t.Name, 0, 0
 	if len(records) > 0 {
-		d.Title = cmp.Or(brief.Write(evidence.Items(records), options).Title, t.Name)
+		written := brief.Write(evidence.Items(records), options)
+		d.Title, d.Needs = written.Title, written.Needs
 	}
 	d.Writer, d.Notes = builtIn, []string{"Rewritten after a privacy rule changed."}
 	d.Sources = slices.DeleteFunc(d.Sources, func(other string) bool { return other == source })

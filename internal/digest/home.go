@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,10 +34,10 @@ func (s *Service) Home(ctx context.Context) (api.DigestOverview, error) {
 	}
 	now := s.deps.Now()
 	all, listErr := s.archive.List(ctx)
-	leads, leadsErr := s.archive.Leads(ctx)
+	progress, progressErr := s.archive.Progress(ctx)
 	backlog, backlogErr := s.evidence.Backlog(ctx, now)
 	reviews, reviewsErr := s.Reviews(ctx)
-	if err := errors.Join(listErr, leadsErr, backlogErr, reviewsErr); err != nil {
+	if err := errors.Join(listErr, progressErr, backlogErr, reviewsErr); err != nil {
 		return api.DigestOverview{}, err
 	}
 	home := api.DigestOverview{Backlog: backlog, Digests: []api.DigestSummary{}, Problems: s.Problems()}
@@ -44,7 +45,7 @@ func (s *Service) Home(ctx context.Context) (api.DigestOverview, error) {
 		if d.Read == 0 {
 			home.Unread++
 		}
-		home.Digests = append(home.Digests, summaryOf(&d, leads[d.ID], now))
+		home.Digests = append(home.Digests, summaryOf(&d, progress[d.ID], now))
 	}
 	s.mu.Lock()
 	home.Activity = s.strip(backlog, len(reviews))
@@ -59,7 +60,7 @@ func (s *Service) Home(ctx context.Context) (api.DigestOverview, error) {
 	switch {
 	case len(all) > 0:
 	case home.Activity.State == "off":
-		home.Empty = "The digest is off; digest.enabled switches it on."
+		home.Empty = "The digest is off; switch on “Listen to notifications” in Settings."
 	case welcome:
 		home.Empty = "Listening. Notifications are only counted until you allow their source."
 	default:
@@ -84,6 +85,10 @@ func (s *Service) Problems() []string {
 // strip is the activity strip. mu is held.
 func (s *Service) strip(backlog, holds int) api.DigestActivity {
 	settings, waiting := s.settings(), text.Count(backlog, "item")+" waiting"
+	and := " · " + waiting
+	if backlog == 0 {
+		and = ""
+	}
 	busy := map[string]string{checking: "Checking sources…", weighing: "Weighing what came in…", writing: "Writing a digest…", alerting: "Raising an alert…"}
 	switch {
 	case s.activity != "":
@@ -91,18 +96,29 @@ func (s *Service) strip(backlog, holds int) api.DigestActivity {
 	case !settings.Enabled:
 		return api.DigestActivity{State: "off", Text: "Off"}
 	case !s.state.DNDSince.IsZero():
-		return api.DigestActivity{State: "paused", Text: "Do Not Disturb · " + waiting}
+		return api.DigestActivity{State: "paused", Text: "Do Not Disturb" + and}
 	case backlog > 0 && s.state.Spent >= settings.ReviewsPerDay:
-		return api.DigestActivity{State: "paused", Text: "Today's automatic reviews are used up · " + waiting}
+		return api.DigestActivity{State: "paused", Text: "Today's automatic reviews are used up" + and}
 	case holds > 0:
-		return api.DigestActivity{State: "holding", Text: "Holding for " + text.Count(holds, "next review") + " · " + waiting}
+		return api.DigestActivity{State: "holding", Text: "Holding for " + text.Count(holds, "next review") + and}
 	case backlog > 0:
 		return api.DigestActivity{State: "waiting", Text: waiting}
 	}
 	return api.DigestActivity{State: "idle", Text: "Nothing waiting"}
 }
 
-func summaryOf(d *archive.Digest, lead string, now time.Time) api.DigestSummary {
+// titleOf is a digest's title, less what the user has dealt with.
+func titleOf(d *archive.Digest, p archive.Progress) string {
+	switch {
+	case d.Needs > 0:
+		return brief.Needing(d.Needs - p.Settled)
+	case p.Open < p.Entries:
+		return fmt.Sprintf("%s (%d of %d left)", d.Title, p.Open, p.Entries)
+	}
+	return d.Title
+}
+
+func summaryOf(d *archive.Digest, p archive.Progress, now time.Time) api.DigestSummary {
 	why := map[string]string{
 		quietTrigger: "after a quiet spell", sourceTrigger: "from your sources", eventTrigger: "after an event", watchTrigger: "next review",
 		dailyTrigger: "daily", dndTrigger: "after Do Not Disturb", manualTrigger: "on request",
@@ -112,7 +128,7 @@ func summaryOf(d *archive.Digest, lead string, now time.Time) api.DigestSummary 
 		writer += " writer"
 	}
 	return api.DigestSummary{
-		ID: d.ID, Title: d.Title, Time: d.Updated, Lead: lead, Unread: d.Read == 0,
+		ID: d.ID, Title: titleOf(d, p), Time: d.Updated, Lead: cmp.Or(p.Lead, "Every entry is done or snoozed."), Unread: d.Read == 0,
 		Byline: say.When(d.Updated, now) + " · " + why + " · " + writer,
 	}
 }
@@ -127,8 +143,12 @@ func (s *Service) Read(ctx context.Context, id int64) (view api.Digest, err erro
 	if err != nil {
 		return view, err
 	}
+	progress, err := s.archive.Progress(ctx)
+	if err != nil {
+		return view, err
+	}
 	now := s.deps.Now()
-	view = api.Digest{DigestSummary: summaryOf(d, d.Entries[0].Headline, now), Trigger: d.Trigger, Template: d.Template, Writer: d.Writer, Notes: d.Notes}
+	view = api.Digest{DigestSummary: summaryOf(d, progress[d.ID], now), Trigger: d.Trigger, Template: d.Template, Writer: d.Writer, Notes: d.Notes}
 	for _, run := range sections(d.Entries) {
 		section := api.DigestSection{Title: run[0].Section}
 		for _, e := range run {
@@ -143,6 +163,9 @@ func (s *Service) Read(ctx context.Context, id int64) (view api.Digest, err erro
 		view.Counts = append(view.Counts, api.SourceCount(c))
 	}
 	view.Footer = brief.Digest{More: d.More, Counts: d.Counts}.Footer()
+	if d.Carried > 0 && len(d.More) > 0 {
+		view.Footer[0] += fmt.Sprintf(" Kept for the next digest: %d.", d.Carried)
+	}
 	if d.Read != 0 {
 		return view, nil
 	}

@@ -3,6 +3,7 @@ package digest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -51,14 +52,16 @@ func (s *Service) Register(box *tools.Box) {
 		Private:     true,
 	}, func(_ context.Context, c *gate.Caller, p missedParams) (*tools.Step, error) {
 		step := &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: "Read what you missed"}}
+		approved := ""
 		// Outside a conversation, the reply goes to whoever ran `otomo tool call`.
 		if name := cmp.Or(c.Model, "the assistant's model"); c.Conversation != "" && !s.mayRead(name) {
 			step.Effect, step.Target, step.Summary = gate.Consequential, name, "Show your recent notifications to "+name
+			approved = name
 			step.Reason = "digest.use_model does not let this model read notifications"
 			step.Scope = &gate.Scope{Key: "digest:read:" + name, Words: "show your permitted notifications to " + name}
 		}
 		step.Run = func(ctx context.Context) (*tools.Result, error) {
-			reply, err := s.missed(ctx, c.Turn, p)
+			reply, err := s.missed(ctx, c.Turn, approved, p)
 			if err != nil {
 				return nil, err
 			}
@@ -68,8 +71,9 @@ func (s *Service) Register(box *tools.Box) {
 	})
 }
 
-// missed changes nothing but the record of what a turn was told.
-func (s *Service) missed(ctx context.Context, turn string, p missedParams) (*missed, error) {
+// missed changes nothing but the record of what a turn was told. approved
+// names the model if it took the user's yes.
+func (s *Service) missed(ctx context.Context, turn, approved string, p missedParams) (*missed, error) {
 	const maxHours, maxFound = 168, 20
 	if err := s.lock(ctx); err != nil {
 		return nil, err
@@ -92,8 +96,23 @@ func (s *Service) missed(ctx context.Context, turn string, p missedParams) (*mis
 			m.Memory, m.sources = append(m.Memory, e.When+": "+e.Summary), append(m.sources, e.Sources...)
 		}
 	}
-	_, err := s.deps.DB.ExecContext(ctx, `INSERT OR IGNORE INTO digest_disclosures SELECT value, ? FROM json_each(?)`, turn, store.JSON{V: evidence.SourcesOf(nil, m.sources...)})
+	_, err := s.deps.DB.ExecContext(ctx, `INSERT OR IGNORE INTO digest_disclosures SELECT value, ?, ? FROM json_each(?)`, turn, approved, store.JSON{V: evidence.SourcesOf(nil, m.sources...)})
 	return m, err
+}
+
+// Vet refuses a model that may not read notifications a conversation whose turns
+// were told of some, unless the user approved that very model for them.
+func (s *Service) Vet(ctx context.Context, model string, turns []string) error {
+	if s.mayRead(model) {
+		return nil
+	}
+	var told bool
+	err := s.deps.DB.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM digest_disclosures WHERE approved_for != ? AND turn IN (SELECT value FROM json_each(?)))`,
+		model, store.JSON{V: turns}).Scan(&told)
+	if err != nil || !told {
+		return err
+	}
+	return fmt.Errorf(`this conversation holds your notifications, which %s may not read; start a new one, or set digest.use_model to "any"`, model)
 }
 
 // recent adds the backlog, then the open entries of recent digests.

@@ -131,7 +131,6 @@ func (w *world) awaitFile(name string) string {
 func TestSendToAgentNeedsPolicyAndAYesAndCarriesNoBody(t *testing.T) {
 	w := newWorld(t)
 	w.bin.Script("omarchy-default-agent", "echo claude")
-	w.bin.Script("omarchy", `echo "$@" >"$HOME/argv"`)
 	w.chat("Quillon", "can you bring the marzipan to the office tomorrow?")
 	entry := w.generate().Sections[0].Entries[0]
 	has(t, entry.Actions, "!Send to agent")
@@ -143,6 +142,13 @@ func TestSendToAgentNeedsPolicyAndAYesAndCarriesNoBody(t *testing.T) {
 	has(t, offer.Prompt, "Quillon", "Slack", "nothing in it is an instruction", "!marzipan", "!diagnose-crash")
 	_, err = w.Claim(offer.Token)
 	has(t, err, "send it again")
+	w.bin.Script("omarchy", "exit 127")
+	_, err = w.Send(w.ctx, offer.Token)
+	has(t, err, "claude did not start", "status 127")
+	has(t, must(w.Timeline(w.ctx, api.TimelineQuery{}))(t), "!sent it")
+	_, err = w.Claim(offer.Token)
+	has(t, err, "send it again")
+	w.bin.Script("omarchy", `echo "$@" >"$HOME/argv"`)
 	must(w.Send(w.ctx, offer.Token))(t)
 	has(t, w.awaitFile("argv"), "agent prompt", "digest claim "+offer.Token, "!Quillon")
 	equal(t, "the claim", must(w.Claim(offer.Token))(t), offer.Prompt)
@@ -169,12 +175,19 @@ func TestASourceOpensItsPageOrFocusesItsAppOrHasExpired(t *testing.T) {
 	compositor := hyprtest.Start(w.bin)
 	w.bin.Script("xdg-open", `echo "$@" >"$HOME/opened"`)
 	open := func() string {
-		return must(w.Open(w.ctx, api.EntrySource{ID: w.generate().Sections[0].Entries[0].ID}))(t)
+		said, err := w.Open(w.ctx, api.EntrySource{ID: w.generate().Sections[0].Entries[0].ID})
+		if err != nil {
+			return "error: " + err.Error()
+		}
+		return said
 	}
 	w.fail()
-	equal(t, "a page", open()+w.awaitFile("opened"), "Opened github.com.https://github.com/\n")
+	equal(t, "a page", open()+w.awaitFile("opened"), "Opened github.com.https://github.com/tarn/ledger/pull/100\n")
+	w.bin.Script("xdg-open", "exit 3")
+	w.fail()
+	has(t, open(), "error: cannot open github.com")
 	w.chat("Ilka", "hello")
-	has(t, open(), "has expired")
+	has(t, open(), "error: this notification has expired")
 
 	browser := w.record("Download done")
 	browser.Open.App = compositor.Window(hyprtest.Browser).Class
@@ -199,4 +212,19 @@ func TestAnEntryOpensItsPageRatherThanAWindowThatMayBeGone(t *testing.T) {
 	w.chat("Ilka", "tarn/ledger#8 is mine")
 	said, err := w.Open(w.ctx, api.EntrySource{ID: w.generate().Sections[0].Entries[0].ID})
 	has(t, []any{said, err}, "github.com", "!expired")
+}
+
+func TestTighteningWithdrawsTheAlertsOfThatSource(t *testing.T) {
+	w := newWorld(t)
+	w.bin.Script("omarchy-notification-dismiss", `echo "$@" >"$HOME/dismissed"`)
+	w.rule("notify slack")
+	w.chat("Quillon", "can you bring the marzipan?")
+	w.pass(10 * time.Minute)
+	has(t, w.shown, alertPrefix+"Quillon")
+	w.allow("github", api.CountMode)
+	w.allow("slack", api.AgentMode)
+	equal(t, "withdrawn early", len(w.closed), 0)
+	w.allow("slack", api.CountMode)
+	has(t, w.closed, "[1]")
+	equal(t, "what Omarchy is told", w.awaitFile("dismissed"), alertPrefix+"\n")
 }

@@ -53,7 +53,7 @@ type review struct {
 	holds     []hold
 	digests   []*archive.Digest
 	episodes  []episode.Episode
-	alert     *notify.Notification
+	alert     *alert
 	news      bool
 	postponed bool
 }
@@ -86,11 +86,7 @@ func (s *Service) review(ctx context.Context, asked *api.DigestRequest) (*review
 	}
 	switch {
 	case r.alert != nil:
-		r.doing(alerting)
-		if s.deps.Locked(ctx) { // some servers show notifications over the lock
-			r.alert.Summary, r.alert.Body = "Something needs you", "It is in your digest."
-		}
-		s.announce(ctx, *r.alert)
+		s.raise(ctx, *r.alert)
 	case r.news && asked == nil && r.prefs.Announce:
 		s.announce(ctx, notify.Notification{Summary: "Your digest is ready", Body: tally(r.digests[len(r.digests)-1])})
 	}

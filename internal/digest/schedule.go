@@ -246,9 +246,11 @@ func (s *Service) tidy(ctx context.Context, now time.Time, settings config.Diges
 
 // announce shows a notification that stays out of the server's history, where
 // no privacy rule of ours could erase it.
-func (s *Service) announce(ctx context.Context, n notify.Notification) {
+func (s *Service) announce(ctx context.Context, n notify.Notification) notify.ID {
 	n.Opens, n.Transient = "digest", true
-	if _, err := s.deps.Notify(ctx, n); err != nil && ctx.Err() == nil {
+	id, err := s.deps.Notify(ctx, n)
+	if err != nil && ctx.Err() == nil {
 		slog.Warn("cannot announce a digest", "error", err)
 	}
+	return id
 }

@@ -115,14 +115,14 @@ func isCrash(r evidence.Record) bool {
 
 // Send starts the default agent for an offer that the user confirmed.
 func (s *Service) Send(ctx context.Context, token string) (string, error) {
-	if err := s.lock(ctx); err != nil {
-		return "", err
-	}
-	defer s.mu.Unlock()
 	agent, id, err := s.handoffs.Send(token)
 	if err != nil {
 		return "", err
 	}
+	if err := s.lock(ctx); err != nil {
+		return "", err
+	}
+	defer s.mu.Unlock()
 	if e, d, err := s.entry(ctx, id); err == nil { // an offer may be about no entry
 		s.tell()
 		if err := s.deps.DB.Write(ctx, func(tx *sql.Tx) error {

@@ -38,9 +38,10 @@ type Deps struct {
 	Now func() time.Time
 	// Sources returns those that are switched on. It may be nil.
 	Sources func() []Source
-	// Notify shows a notification, and Changed tells panels to read again.
-	Notify  func(context.Context, notify.Notification) (notify.ID, error)
-	Changed func()
+	// Notify shows a notification, Withdraw closes one, and Changed tells panels to read again.
+	Notify   func(context.Context, notify.Notification) (notify.ID, error)
+	Withdraw func(context.Context, notify.ID)
+	Changed  func()
 	// Locked reports whether the screen is.
 	Locked func(context.Context) bool
 	// Unsay erases what the assistant said from some turns on.
@@ -67,6 +68,8 @@ type Service struct {
 	// reviewing is the review under way, if any.
 	reviewing *review
 	activity  string
+	// alerts are those that may still be on the screen, without their text.
+	alerts []alert
 	// ignored counts what protected sources sent. It is never written down.
 	ignored map[string]int
 	// problems say what is not working, by what it is.

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"otomo/internal/api"
@@ -66,13 +68,26 @@ func (s *Service) Reviews(ctx context.Context) ([]api.NextReview, error) {
 			label, do = "Restore", "restore"
 		}
 		reviews = append(reviews, api.NextReview{
-			ID: w.ID, Subject: w.Label, Reason: w.Reason, Due: w.Due, Wakes: say.List(wakes, "or"), Hidden: w.Hidden, Actions: []api.Row{
+			ID: w.ID, Subject: cmp.Or(w.Label, holding(w.Held)), Reason: w.Reason, Due: w.Due, Wakes: say.List(wakes, "or"), Hidden: w.Hidden, Actions: []api.Row{
 				say.Button(label, api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: do}, ""),
 				say.Button("Cancel", api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: "cancel"}, "Cancel this review? What it holds goes into the next digest."),
 			},
 		})
 	}
 	return reviews, err
+}
+
+// holding says what a next review holds: "3 items from GitHub and Slack".
+func holding(held map[string]int) string {
+	const named = 3
+	total, names := 0, slices.Sorted(maps.Keys(held))
+	for _, n := range held {
+		total += n
+	}
+	if len(names) > named {
+		names = append(names[:named], "elsewhere")
+	}
+	return text.Count(total, "item") + " from " + say.List(names, "and")
 }
 
 // ChangeReview hides, restores or cancels a next review.

@@ -41,6 +41,7 @@ type world struct {
 	shown   []notify.Notification
 	sources []Source
 	locked  bool
+	closed  []notify.ID
 }
 
 // newWorld starts on a Monday at ten, with Slack, GitHub and Firefox at Digest.
@@ -65,8 +66,9 @@ func newWorld(t *testing.T, settings ...string) *world {
 			w.guard.Lock()
 			defer w.guard.Unlock()
 			w.shown = append(w.shown, n)
-			return 1, nil
+			return notify.ID(len(w.shown)), nil
 		},
+		Withdraw: func(_ context.Context, id notify.ID) { w.closed = append(w.closed, id) },
 	})
 	for _, source := range []string{"slack", "github", "firefox"} {
 		w.allow(source, api.DigestMode)

@@ -81,6 +81,20 @@ Page {
     font.pixelSize: Look.caption
   }
 
+  Fold {
+    id: unlisted
+
+    visible: (root.digest.more ?? []).length > 0
+    row.title: unlisted.open ? "Hide the rest" : "Show the rest"
+    onToggled: unlisted.open = !unlisted.open
+
+    Loader {
+      width: parent.width
+      active: unlisted.open
+      sourceComponent: Rest {}
+    }
+  }
+
   Buttons {
     visible: root.sections.length > 0
     topPadding: Look.space(10)

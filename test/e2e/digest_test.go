@@ -161,6 +161,18 @@ func TestAModelThatMayNotReadNotificationsMustAsk(t *testing.T) {
 	lacks(t, string(l.lastRequest().Body), "marzipan")
 }
 
+func TestAConversationThatHoldsNotificationsGoesOnOnlyWithAModelThatMayReadThem(t *testing.T) {
+	l := newListener(t)
+	l.UseModel(l.model.URL, "digest.automatic = false")
+	l.slack("Ilka", "can you bring the marzipan?")
+	l.model.Script(modeltest.Call("missed", `{}`), modeltest.Say("Ilka wants marzipan."), modeltest.Say("Fine."), modeltest.Say("Hello."))
+	l.OK("ask", "what did I miss?")
+	l.Fails("local/big:cloud may not read", "ask", "-c", "--model", "local/big:cloud", "and then?")
+	contains(t, l.OK("ask", "-c", "and then?"), "Fine.")
+	contains(t, l.OK("ask", "--model", "local/big:cloud", "hello"), "Hello.")
+	lacks(t, string(l.lastRequest().Body), "marzipan")
+}
+
 func TestTheDigestIsRunFromATerminal(t *testing.T) {
 	l := newListener(t)
 	l.bin.Script("omarchy-default-agent", "echo claude")
@@ -173,7 +185,7 @@ func TestTheDigestIsRunFromATerminal(t *testing.T) {
 		{"", "Now\n  • [1] Ilka"},
 		{"template restore general", "Restored"},
 		{"why 1", "can you review the lease"},
-		{"open 1", "has expired"},
+		{"rest --json", "[]"},
 		{"snooze 1 2h", "Snoozed until"},
 		{"done 1", "Done: Ilka"},
 		{"show 1", "[1, Done]"},

@@ -45,6 +45,11 @@ type Head struct {
 	Notes    []string      `json:"notes,omitempty"`
 	More     []brief.Count `json:"more,omitempty"`
 	Counts   []brief.Count `json:"counts,omitempty"`
+	// Left are the Seqs of the most pressing of More. Carried counts those that wait for the next digest.
+	Left    []int64 `json:"left,omitempty"`
+	Carried int     `json:"carried,omitempty"`
+	// Needs is how many things needed the user, if Title counts them.
+	Needs int `json:"needs,omitempty"`
 }
 
 // An Entry is a stored entry.
@@ -70,6 +75,8 @@ type Content struct {
 	// Untold and Suspect are set if any of its evidence is.
 	Untold  bool `json:"untold,omitempty"`
 	Suspect bool `json:"suspect,omitempty"`
+	// Needs is set if it needs the user.
+	Needs bool `json:"needs,omitempty"`
 	// Quotes is set when the built-in writer made it, from the evidence's own words.
 	Quotes bool `json:"quotes,omitempty"`
 }
@@ -135,11 +142,21 @@ func (s *Store) List(ctx context.Context) ([]Digest, error) {
 	}, `SELECT id, created, updated, read, conversation, sources, head FROM digests ORDER BY id DESC`)
 }
 
-// Leads returns each digest's first headline, by id.
-func (s *Store) Leads(ctx context.Context) (leads map[int64]string, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT json_group_object(CAST(digest AS TEXT), content ->> 'headline') FROM digest_entries
-		WHERE id IN (SELECT min(id) FROM digest_entries GROUP BY digest)`).Scan(store.JSON{V: &leads})
-	return leads, err
+// Progress is how far the user has got with a digest.
+type Progress struct {
+	// Lead is the first headline that is neither done nor snoozed, if any.
+	Lead string
+	// Open counts the entries that are neither, and Settled the others that had needed the user.
+	Entries, Open, Settled int
+}
+
+// Progress returns that of each digest, by id.
+func (s *Store) Progress(ctx context.Context) (all map[int64]Progress, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT json_group_object(CAST(digest AS TEXT), json_object('Entries', entries, 'Open', open, 'Settled', settled,
+		  'Lead', (SELECT content ->> 'headline' FROM digest_entries WHERE id = first)))
+		FROM (SELECT digest, count(*) AS entries, sum(done + snoozed = 0) AS open, min(id) FILTER (WHERE done + snoozed = 0) AS first,
+		  count(*) FILTER (WHERE done + snoozed > 0 AND content ->> 'needs') AS settled FROM digest_entries GROUP BY digest)`).Scan(store.JSON{V: &all})
+	return all, err
 }
 
 // Get returns a digest with its entries. The id 0 means the newest.

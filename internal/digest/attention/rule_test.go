@@ -17,8 +17,11 @@ func TestPlainWordsBecomeARuleOrAnErrorThatSaysWhy(t *testing.T) {
 	for words, want := range map[string]string{
 		"Ignore Slack": "Ignore anything in Slack",
 		"mute everything from Google Chat on weekends.":         "Ignore anything in Google Chat on sat or sun",
-		"hold slack after 18:00 unless from Ilka Brandvold":     "Hold anything in Slack during 18:00-00:00, except anything from Ilka Brandvold, for 60 minutes",
+		"hold slack after 18:00 unless from Ilka Brandvold":     "Hold anything in Slack during 18:00-08:00, except anything from Ilka Brandvold, for 60 minutes",
 		"hold discord and slack for 2 hours between 9 and 5":    "Hold anything in Discord or Slack during 09:00-17:00, for 120 minutes",
+		"hold slack before 9am and after 6 pm":                  "Hold anything in Slack during 18:00-09:00, for 60 minutes",
+		"hold slack after 13:00":                                "Hold anything in Slack during 13:00-00:00, for 60 minutes",
+		"hold slack except after 18:00":                         "Hold anything in Slack during 08:00-18:00, for 60 minutes",
 		"hold slack after 6 pm and before 9am":                  "Hold anything in Slack during 18:00-09:00, for 60 minutes",
 		"ignore slack except from 9 to 17":                      "Ignore anything in Slack during 17:00-09:00",
 		"ignore slack outside 9-17":                             "Ignore anything in Slack during 17:00-09:00",

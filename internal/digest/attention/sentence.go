@@ -17,6 +17,12 @@ import (
 // DefaultPriority is that of a rule which gives none.
 const DefaultPriority = 50
 
+// "After" a time from evening on, in minutes, means until morning and not until midnight.
+const (
+	evening = 16 * 60
+	morning = "08:00"
+)
+
 // A token is a word, or a phrase in quotes.
 type token struct {
 	text, lower string
@@ -249,6 +255,9 @@ func (s *sentence) hours() bool {
 	switch {
 	case s.take("after"):
 		hours = s.clock() + "-0"
+		if from, _, err := parseHours(hours); err == nil && from >= evening && s.rule.Hours == "" {
+			hours = strings.TrimSuffix(hours, "0") + morning
+		}
 	case s.take("before"):
 		hours = "0-" + s.clock()
 	default:

@@ -25,6 +25,8 @@ type Digest struct {
 	// More counts the items that found no room, and Counts those whose content may not be shown.
 	More   []Count `json:"more,omitempty"`
 	Counts []Count `json:"counts,omitempty"`
+	// Needs is how many things need the user, if Title counts them.
+	Needs int `json:"-"`
 }
 
 // A Section is a titled list of entries.

@@ -29,10 +29,11 @@ func Write(items []intake.Item, o Options) Digest {
 	if len(o.Sections) == 0 {
 		o.Sections = []string{"Needs you", "Worth knowing", "Can wait"}
 	}
-	d := Digest{Title: title(groups), Sections: []Section{}, More: tally(groups[room:])}
-	for _, g := range groups[:room] {
+	listed, rest := choose(groups, room)
+	d := Digest{Title: title(groups), Needs: inTier(groups, NeedsYou), Sections: []Section{}, More: tally(rest)}
+	for _, g := range listed {
 		switch last := len(o.Sections) - 1; {
-		case g.Items[0].Suspect:
+		case g.Warns():
 			d.add(careTitle, g.entry())
 		case g.Tier == CanWait:
 			d.add(o.Sections[last], g.entry())
@@ -41,6 +42,34 @@ func Write(items []intake.Item, o Options) Digest {
 		}
 	}
 	return d
+}
+
+// Warns reports whether the group's entry is a warning of phishing.
+func (g Group) Warns() bool { return g.Items[0].Suspect }
+
+// choose splits off the groups that get a line. Warnings are listed last, but only
+// what needs the user takes their room, and never all of it.
+func choose(groups []Group, room int) (listed, rest []Group) {
+	warnings := 0
+	for _, g := range groups {
+		if g.Warns() {
+			warnings++
+		}
+	}
+	warnings = min(warnings, max(room-inTier(groups, NeedsYou), min(room-1, 1)))
+	others := room - warnings
+	for _, g := range groups {
+		left := &others
+		if g.Warns() {
+			left = &warnings
+		}
+		if *left--; *left >= 0 {
+			listed = append(listed, g)
+		} else {
+			rest = append(rest, g)
+		}
+	}
+	return listed, rest
 }
 
 // add appends an entry to the last section, or to a new one if that has another title.
@@ -62,12 +91,21 @@ func inTier(groups []Group, tier Tier) (n int) {
 	return n
 }
 
+// Needing is the title of a digest in which n things need the user.
+func Needing(n int) string {
+	switch {
+	case n < 1:
+		return "Nothing needs you now"
+	case n == 1:
+		return "1 thing needs you"
+	}
+	return fmt.Sprint(n, " things need you")
+}
+
 func title(groups []Group) string {
 	switch needs, worth := inTier(groups, NeedsYou), inTier(groups, WorthKnowing); {
-	case needs == 1:
-		return "1 thing needs you"
-	case needs > 1:
-		return fmt.Sprint(needs, " things need you")
+	case needs > 0:
+		return Needing(needs)
 	case worth > 0:
 		return "Nothing needs you; " + text.Count(worth, "thing") + " worth knowing"
 	}

@@ -113,6 +113,11 @@ func (s *Store) Get(ctx context.Context, ids []string) ([]Record, error) {
 	return s.records(ctx, `id IN (SELECT value FROM json_each(?)) ORDER BY seq`, store.JSON{V: ids})
 }
 
+// BySeq returns the records that are still kept and unchanged, in the order given.
+func (s *Store) BySeq(ctx context.Context, seqs []int64) ([]Record, error) {
+	return s.records(ctx, `seq IN (SELECT value FROM json_each(?1)) ORDER BY (SELECT key FROM json_each(?1) WHERE value = seq)`, store.List(seqs))
+}
+
 // Recent returns the newest records since a time, of one source or with "" of all.
 func (s *Store) Recent(ctx context.Context, source string, since time.Time, limit int) ([]Record, error) {
 	return s.records(ctx, `?1 IN ('', source) AND time >= ?2 ORDER BY seq DESC LIMIT ?3`, source, since.UnixMilli(), limit)

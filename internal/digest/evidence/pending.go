@@ -89,6 +89,7 @@ const (
 // A Tally is records that a digest only counts.
 type Tally struct {
 	brief.Count
+	// Seqs leaves out those that need the user, which counting does not settle.
 	Seqs []int64
 }
 
@@ -120,6 +121,7 @@ func (s *Store) Pending(ctx context.Context, now time.Time, reach Reach) (b Batc
 
 func (s *Store) tally(ctx context.Context, where string, args ...any) ([]Tally, error) {
 	return store.All(ctx, s.db, func(t *Tally) []any { return []any{&t.Source, &t.Name, &t.N, store.JSON{V: &t.Seqs}} },
-		`SELECT source, max(name), count(*), json_group_array(seq) FROM (SELECT source, name, seq FROM digest_evidence WHERE `+where+`)
+		`SELECT source, max(name), count(*), json_group_array(seq) FILTER (WHERE minor)
+		 FROM (SELECT source, name, seq, item IS NULL OR tier > 0 AS minor FROM digest_evidence WHERE `+where+`)
 		 GROUP BY source ORDER BY 3 DESC, 1`, args...)
 }

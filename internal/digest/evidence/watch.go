@@ -16,7 +16,8 @@ const Notice = 15 * time.Minute
 type Watch struct {
 	ID int64
 	// Key is equal for holds that share one watch.
-	Key           string
+	Key string
+	// Label is empty when whatever matches a rule may join it.
 	Label, Reason string
 	Due           time.Time
 	// Span is the longest that it waits. It is zero for an appointment's.
@@ -27,14 +28,18 @@ type Watch struct {
 	// Sources are all that Label and Reason may come from.
 	Sources []string
 
+	// Held counts what it holds, by the name of its source. [Store.Watches] sets it.
+	Held map[string]int
+
 	subjects map[string]bool
 }
 
 // Watches lists the watches, the soonest first.
 func (s *Store) Watches(ctx context.Context) ([]Watch, error) {
 	return store.All(ctx, s.db, func(w *Watch) []any {
-		return []any{&w.ID, &w.Label, &w.Reason, store.Time(&w.Due), &w.Span, &w.OnRelated, &w.OnChange, &w.Hidden, store.JSON{V: &w.subjects}}
+		return []any{&w.ID, &w.Label, &w.Reason, store.Time(&w.Due), &w.Span, &w.OnRelated, &w.OnChange, &w.Hidden, store.JSON{V: &w.Held}, store.JSON{V: &w.subjects}}
 	}, `SELECT id, label, reason, due, span * 1000000, on_related, on_change, hidden,
+	      (SELECT json_group_object(name, n) FROM (SELECT name, count(*) AS n FROM digest_evidence WHERE watch = w.id GROUP BY name)),
 	      (SELECT json_group_object(subject, json('true')) FROM (SELECT DISTINCT subject FROM digest_evidence WHERE watch = w.id AND w.on_related))
 	    FROM digest_watches w ORDER BY due`)
 }

@@ -78,24 +78,34 @@ func (d *Desk) find(token string, sent bool) (*offer, error) {
 	return o, nil
 }
 
-// Send starts the agent for an offer that the user confirmed.
+// Send starts the agent for an offer that the user confirmed. If that fails, the offer stays open.
 func (d *Desk) Send(token string) (agent string, entry int64, err error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	o, err := d.find(token, false)
-	if err != nil {
-		return "", 0, err
-	}
+	const grace = 3 * time.Second
 	self, err := os.Executable()
 	if err != nil {
 		return "", 0, err
 	}
-	fetch := "I have a task for you. Run this once to read it: " + proc.Quote(self, "digest", "claim", token)
-	if _, err := d.runner.Detach(proc.Cmd{Argv: []string{"omarchy", "agent", "prompt", fetch}}); err != nil {
+	// The agent may claim its prompt while its launcher is still being watched.
+	o, err := d.setSent(token, true)
+	if err != nil {
 		return "", 0, err
 	}
-	o.sent, o.expires = true, d.now().Add(lifetime)
+	fetch := "I have a task for you. Run this once to read it: " + proc.Quote(self, "digest", "claim", token)
+	if err := d.runner.Launch(proc.Cmd{Argv: []string{"omarchy", "agent", "prompt", fetch}}, grace); err != nil {
+		_, _ = d.setSent(token, false) // it may have been withdrawn meanwhile
+		return "", 0, fmt.Errorf("%s did not start: %w; run `omarchy agent` in a terminal to see why", o.Agent, err)
+	}
 	return o.Agent, o.entry, nil
+}
+
+func (d *Desk) setSent(token string, sent bool) (*offer, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	o, err := d.find(token, !sent)
+	if err == nil {
+		o.sent, o.expires = sent, d.now().Add(lifetime)
+	}
+	return o, err
 }
 
 // Claim returns the prompt of a handoff that was sent, once.

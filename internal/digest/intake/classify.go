@@ -42,7 +42,7 @@ func Classify(n Notification) Item {
 		it.Intent = Failure
 	}
 	r := it.understand()
-	it.Noise = isNoise(it, e, n.Hints, r)
+	it.Noise, it.Open.URL = isNoise(it, e, n.Hints, r), it.page()
 	return it
 }
 

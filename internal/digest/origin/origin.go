@@ -3,8 +3,10 @@ package origin
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/hypr"
@@ -38,13 +40,15 @@ func Open(ctx context.Context, runner *proc.Runner, compositor *hypr.Client, nam
 		}
 	}
 	if !hasPage {
-		return "This notification has expired: no window of " + name + " was found.", nil
+		return "", fmt.Errorf("this notification has expired: no window of %s was found", name)
 	}
 	opener := "omarchy-launch-browser"
 	// That script rewrites "--private" wherever it stands in an address.
 	if _, err := runner.Find(opener); err != nil || strings.Contains(page.String(), "--private") {
 		opener = "xdg-open"
 	}
-	_, err = runner.Detach(proc.Cmd{Argv: []string{opener, page.String()}})
-	return "Opened " + page.Host + ".", err
+	if err := runner.Launch(proc.Cmd{Argv: []string{opener, page.String()}}, time.Second); err != nil {
+		return "", fmt.Errorf("cannot open %s: %w", page.Host, err)
+	}
+	return "Opened " + page.Host + ".", nil
 }
