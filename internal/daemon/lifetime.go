@@ -41,7 +41,7 @@ func (d *daemon) rest(ctx context.Context, mayExit bool) {
 			}
 			expire = time.After(expiryInterval)
 		case <-idle:
-			if mayExit && d.clients.count() == 0 && !slices.ContainsFunc(d.features, func(f feature) bool { return f.needed != nil && f.needed() }) {
+			if mayExit && d.unused() {
 				d.stop(errors.New("idle"))
 			}
 			idle = time.After(idleExit)
@@ -49,6 +49,12 @@ func (d *daemon) rest(ctx context.Context, mayExit bool) {
 			return
 		}
 	}
+}
+
+// unused reports that no client is there or has just left, and that no feature has work.
+func (d *daemon) unused() bool {
+	return d.clients.count() == 0 && len(d.clients.changed) == 0 &&
+		!slices.ContainsFunc(d.features, func(f feature) bool { return f.needed != nil && f.needed() })
 }
 
 // followLogin stops the daemon when the login ends: then its runtime folder goes,

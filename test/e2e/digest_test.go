@@ -58,10 +58,11 @@ func TestNoProtectedOrSecretTextReachesAFileOrAModel(t *testing.T) {
 	l.model.Script(modeltest.Call("missed", `{}`), modeltest.Say("Plenty."), modeltest.Say("no"), modeltest.Say("no"))
 	l.OK("ask", "what did I miss?")
 	contains(t, l.OK("digest", "--template", "general"), "Needs you", "The built-in writer took over")
-	var requests string
+	var bodies strings.Builder
 	for _, r := range l.model.Requests() {
-		requests += string(r.Body)
+		bodies.Write(r.Body)
 	}
+	requests := bodies.String()
 	contains(t, requests, "Emeric Stahl")
 	for _, s := range []string{
 		"Locksmith", "wheelbarrow", "the neighbour", "twenty minutes", "Results came back", "round the back", "Casimir", "Ridge walkers", "Tromsø", "clears from the clipboard",
