@@ -21,7 +21,12 @@ Item {
 
   implicitHeight: column.implicitHeight
 
-  onFocusedChanged: root.reveal()
+  onFocusedChanged: {
+    root.reveal()
+    fresh.restart()
+  }
+  // What takes the focus as it appears, such as a question, has no place until the next layout.
+  onImplicitHeightChanged: if (fresh.running) Qt.callLater(root.reveal)
 
   Keys.onPressed: event => event.accepted = Look.scroll(view, event, false)
 
@@ -34,6 +39,12 @@ Item {
     boundsBehavior: Flickable.StopAtBounds
 
     T.ScrollBar.vertical: ScrollMark { view: view }
+
+    Timer {
+      id: fresh
+
+      interval: 500
+    }
 
     Column {
       id: column
