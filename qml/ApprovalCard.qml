@@ -156,7 +156,7 @@ FocusScope {
       text: lines.atYEnd ? "That is all of it" : "Scroll for the rest"
     }
 
-    Fact { name: "Grant"; text: root.card.covers ? `Any yes but once lets it ${root.card.covers}` : "" }
+    Fact { name: "Grant"; text: root.card.covers ? `A lasting yes lets it ${root.card.covers}` : "" }
 
     RowLayout {
       spacing: Look.space(6)

@@ -81,11 +81,15 @@ FocusScope {
       visible: !Otomo.card
     }
 
-    Notice {
+    Loader {
       Layout.fillWidth: true
-      visible: Otomo.configProblem !== "" && !Otomo.card
-      title: "The config has a mistake"
-      text: Otomo.configProblem
+      active: Otomo.configProblem !== "" && !Otomo.card
+      visible: active
+
+      sourceComponent: Notice {
+        title: "The config has a mistake"
+        text: Otomo.configProblem
+      }
     }
 
     Loader {
@@ -98,16 +102,20 @@ FocusScope {
       onLoaded: (page.item as Item).forceActiveFocus()
     }
 
-    Notice {
+    Loader {
       Layout.fillWidth: true
-      visible: Otomo.message !== ""
-      text: Otomo.message
-      alarming: Otomo.messageIsError
+      active: Otomo.message !== ""
+      visible: active
 
-      Timer {
-        interval: 2000 + 60 * Otomo.message.length
-        running: Otomo.message !== "" && !Otomo.messageIsError
-        onTriggered: Otomo.message = ""
+      sourceComponent: Notice {
+        text: Otomo.message
+        alarming: Otomo.messageIsError
+
+        Timer {
+          interval: 2000 + 60 * Otomo.message.length
+          running: !Otomo.messageIsError
+          onTriggered: Otomo.message = ""
+        }
       }
     }
   }

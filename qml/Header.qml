@@ -82,42 +82,50 @@ Item {
     }
   }
 
-  Row {
-    spacing: Look.space(6)
-    visible: root.title !== ""
+  Loader {
+    active: root.title !== ""
 
-    IconButton {
-      iconText: Icons.back
-      tooltipText: "Back  Esc"
-      focusable: false
-      onClicked: Otomo.back()
-    }
+    sourceComponent: Row {
+      spacing: Look.space(6)
 
-    Label {
-      topPadding: Look.space(2)
-      text: root.title
-      font.pixelSize: Look.subtitle
-      font.bold: true
+      IconButton {
+        iconText: Icons.back
+        tooltipText: "Back  Esc"
+        focusable: false
+        onClicked: Otomo.back()
+      }
+
+      Label {
+        topPadding: Look.space(2)
+        text: root.title
+        font.pixelSize: Look.subtitle
+        font.bold: true
+      }
     }
   }
 
-  Row {
+  // These are made while the panel fades in, not before.
+  Loader {
     anchors.right: parent.right
-    spacing: Look.space(4)
+    asynchronous: true
     visible: Otomo.page === "ask" && !Daemon.down
 
-    IconButton {
-      iconText: Icons.history
-      tooltipText: "History  Ctrl+H"
-      focusable: false
-      onClicked: Otomo.enter("history")
-    }
+    sourceComponent: Row {
+      spacing: Look.space(4)
 
-    IconButton {
-      iconText: Icons.plus
-      tooltipText: "New chat  Ctrl+N"
-      focusable: false
-      onClicked: Otomo.newChat()
+      IconButton {
+        iconText: Icons.history
+        tooltipText: "History  Ctrl+H"
+        focusable: false
+        onClicked: Otomo.enter("history")
+      }
+
+      IconButton {
+        iconText: Icons.plus
+        tooltipText: "New chat  Ctrl+N"
+        focusable: false
+        onClicked: Otomo.newChat()
+      }
     }
   }
 }

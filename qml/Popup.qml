@@ -19,9 +19,9 @@ Ui.KeyboardPanel {
   }
 
   open: root.built && root.shown && Otomo.aside !== "hide"
-  focusTarget: content
+  focusTarget: body
   contentWidth: root.fittedContentWidth(Look.space(500))
-  contentHeight: root.fittedContentHeight(content.implicitHeight)
+  contentHeight: root.fittedContentHeight(body.implicitHeight)
 
   onShownChanged: if (!root.shown && !root.visible) root.gone()
   onVisibleChanged: {
@@ -31,16 +31,17 @@ Ui.KeyboardPanel {
   Component.onCompleted: root.built = true
 
   Content {
-    id: content
+    id: body
 
     anchors.fill: parent
     room: Math.min(Look.space(640), root.availableCardHeight) - root.verticalContentInset
 
+    // Later shells hold the keyboard only on demand, which would not win it back from the window.
     Binding {
       target: root.WlrLayershell
       property: "keyboardFocus"
-      value: WlrKeyboardFocus.None
-      when: Otomo.aside === "keyboard"
+      value: Otomo.aside === "keyboard" ? WlrKeyboardFocus.None : WlrKeyboardFocus.Exclusive
+      when: root.open && (Otomo.aside === "keyboard" || settle.running)
     }
 
     Connections {
@@ -53,7 +54,7 @@ Ui.KeyboardPanel {
     Timer {
       id: settle
 
-      interval: 50
+      interval: 75
       onTriggered: root.reportAside()
     }
   }
@@ -62,6 +63,6 @@ Ui.KeyboardPanel {
     anchors.fill: parent
     anchors.margins: -root.verticalContentInset / 2
     thickness: Math.max(1, root.verticalContentInset / 2 - root.padding)
-    running: root.open && Otomo.mood === "working" && !Otomo.reducedMotion
+    running: root.open && Otomo.mood === "working" && !Otomo.reducedMotion && !Look.still
   }
 }

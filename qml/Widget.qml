@@ -70,7 +70,7 @@ Ui.BarWidget {
   }
 
   SequentialAnimation on opacity {
-    running: Otomo.mood === "working" && !Otomo.reducedMotion
+    running: Otomo.mood === "working" && !Otomo.reducedMotion && !Look.still
     loops: Animation.Infinite
     onStopped: root.opacity = 1
 

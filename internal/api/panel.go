@@ -76,7 +76,9 @@ type PanelStatus struct {
 	// Model answers the next question. It is empty until one is connected.
 	Model   string `json:"model"`
 	Working bool   `json:"working"`
-	Aside   Aside  `json:"aside"`
+	// Chatting says that the chat has rows, so that a panel need not guess while it reads them.
+	Chatting bool  `json:"chatting"`
+	Aside    Aside `json:"aside"`
 	// Unread counts the digests that the user has not seen.
 	Unread        int           `json:"unread"`
 	ConfigProblem string        `json:"config_problem"`

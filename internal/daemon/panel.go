@@ -84,12 +84,12 @@ func (p *panelHost) statusMethods(t methodTable) {
 
 func (p *panelHost) panelStatus(ctx context.Context, _ *client, _ api.None) (api.PanelStatus, error) {
 	cfg := p.config.Current()
-	model, working := p.chat.Status(ctx)
+	chat := p.chat.Status(ctx)
 	actions, actionsErr := p.state.QuickActions(ctx)
 	welcome, welcomeErr := p.state.Welcome(ctx)
 	status := api.PanelStatus{
-		Model: cmp.Or(model, cfg.Model), Working: working, Aside: p.aside.wanted(), ConfigProblem: p.configProblem(),
-		ReducedMotion: cfg.Panel.ReducedMotion, AutoApprove: cfg.Policy.DangerousAutoApprove,
+		Model: cmp.Or(chat.Model, cfg.Model), Working: chat.Working, Chatting: chat.Chatting, Aside: p.aside.wanted(),
+		ConfigProblem: p.configProblem(), ReducedMotion: cfg.Panel.ReducedMotion, AutoApprove: cfg.Policy.DangerousAutoApprove,
 		OfferHotkeys: welcome == panel.Answered, QuickActions: actions, KeyVariables: cfg.KeyVariables(),
 	}
 	for _, f := range p.features {

@@ -63,11 +63,11 @@ var errBusy = errors.New("an answer is under way; stop it first")
 // NewChat returns a Chat. It reads nothing until it is first used.
 func NewChat(deps Deps) *Chat { return &Chat{deps: deps} }
 
-// Status returns the chat's own model, if it has one, and whether a turn is under way.
-func (c *Chat) Status(ctx context.Context) (model string, working bool) {
+// Status returns the chat's part of a panel's status. It has a Model only if the chat has its own.
+func (c *Chat) Status(ctx context.Context) api.PanelStatus {
 	c.lock(ctx)
 	defer c.mu.Unlock()
-	return c.model, c.stop != nil
+	return api.PanelStatus{Model: c.model, Working: c.stop != nil, Chatting: len(c.sheet.rows) > 0}
 }
 
 // lock also brings back the conversation that was showing when the last daemon ended.

@@ -12,7 +12,8 @@ FocusScope {
 
   readonly property bool typing: Otomo.draft.trim() !== ""
   readonly property var offers: root.typing && !Otomo.working ? offerQuery.result ?? [] : []
-  readonly property var entries: root.typing ? root.offers : conversation.count === 0 && !Otomo.needsModel ? Otomo.quickActions : []
+  readonly property bool empty: conversation.loaded ? conversation.count === 0 : !Otomo.status.chatting
+  readonly property var entries: root.typing ? root.offers : root.empty && !Otomo.needsModel ? Otomo.quickActions : []
   // With no cursor, Enter asks the model. Only the arrows set one, never the pointer.
   property int cursor: -1
   readonly property string draft: Otomo.draft
@@ -77,10 +78,12 @@ FocusScope {
     anchors.fill: parent
     spacing: Look.space(8)
 
-    Welcome {
+    Loader {
       Layout.fillWidth: true
       Layout.bottomMargin: Look.space(6)
-      visible: Otomo.needsModel && conversation.count === 0
+      active: Otomo.needsModel && root.empty
+      visible: active
+      sourceComponent: Welcome {}
     }
 
     Conversation {
@@ -103,7 +106,7 @@ FocusScope {
 
       Layout.fillWidth: true
       focus: true
-      placeholder: Otomo.needsModel ? "Find a command, app, theme or window" : conversation.count > 0 ? "Ask a follow-up" : "Ask, or find a command, app or theme"
+      placeholder: Otomo.needsModel ? "Find a command, app, theme or window" : root.empty ? "Ask, or find a command, app or theme" : "Ask a follow-up"
       intercept: root.shortcut
       onSubmitted: root.submit()
       onStepped: by => root.cursor = Math.max(-1, Math.min(root.cursor + by, root.entries.length - 1))

@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import "../kit"
 
@@ -30,11 +32,13 @@ Rectangle {
     text: root.row.label
   }
 
-  CopyButton {
+  // The button costs more than the code, so it is made between frames.
+  Loader {
     anchors.right: parent.right
     anchors.margins: Look.space(3)
     y: Look.space(3)
-    visible: root.first
-    row: root.row.index
+    active: root.first
+    asynchronous: true
+    sourceComponent: CopyButton { row: root.row.index }
   }
 }

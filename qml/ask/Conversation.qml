@@ -10,6 +10,7 @@ Item {
   id: root
 
   readonly property int count: rows.count
+  property bool loaded: false
   property bool following: true
   // link is the address under the pointer.
   property string link
@@ -36,6 +37,7 @@ Item {
     if (added.length > 0) rows.append(added.map(row => ({ json: JSON.stringify(row) })))
     root.revision = update.revision
     root.waiting = update.waiting
+    root.loaded = true
     root.follow()
   }
 
@@ -113,16 +115,19 @@ Item {
     }
   }
 
-  IconButton {
+  Loader {
     anchors.horizontalCenter: parent.horizontalCenter
     anchors.bottom: parent.bottom
-    visible: !root.following && !list.atYEnd
-    focusable: false
-    bordered: true
-    color: Qt.alpha(Look.background, 1)
-    foreground: Look.text
-    iconText: Icons.down
-    tooltipText: "Go to the latest"
-    onClicked: root.following = true
+    active: !root.following && !list.atYEnd
+
+    sourceComponent: IconButton {
+      focusable: false
+      bordered: true
+      color: Qt.alpha(Look.background, 1)
+      foreground: Look.text
+      iconText: Icons.down
+      tooltipText: "Go to the latest"
+      onClicked: root.following = true
+    }
   }
 }

@@ -55,7 +55,9 @@ Singleton {
 
   function open(tab: string): void {
     const monitor = Hyprland.focusedMonitor?.name
-    const placed = root.widgets.filter(widget => widget.monitor !== "" && widget.visible)
+    // A hidden bar has no icon in sight, and its panel must open all the same.
+    const inSight = root.widgets.filter(widget => widget.monitor !== "" && widget.visible)
+    const placed = inSight.length > 0 ? inSight : root.widgets
     if (!root.opened) root.showOn(placed.find(widget => widget.monitor === monitor) ?? placed[0] ?? null)
     if (root.tabs.some(known => known.name === tab)) root.showTab(tab)
   }

@@ -30,12 +30,17 @@ QtObject {
   // Code and commands show every character as itself.
   readonly property var noLigatures: ({ liga: 0, calt: 0 })
 
+  // Later shells say when the desktop's own animations are off.
+  readonly property var style: Commons.Style
+  readonly property bool still: root.style.reduceMotion ?? false
+
   readonly property int radius: Commons.Style.cornerRadius
   readonly property int gap: root.space(12)
   readonly property int inset: root.space(10)
 
-  // Where the pointer last moved, and the row that it is on, which needs no scrolling to.
+  // Where the pointer last was and over what, and the row that it chose, which needs no scrolling to.
   property point pointer
+  property Item under: null
   property Item pointed: null
 
   function space(pixels: real): int { return Commons.Style.space(pixels) }
@@ -46,14 +51,15 @@ QtObject {
 
   function controlBorder(state: string): var { return Commons.Border.controlSpec(state, root.text, root.accent) }
 
-  // moved tells a pointer that moves from rows that scroll under one at rest.
+  // moved tells a pointer that moves over an item from one that the item came to lie under.
   function moved(item: Item, mouse: MouseEvent): bool {
     const at = item.mapToItem(null, mouse.x, mouse.y)
-    const far = Math.abs(at.x - root.pointer.x) + Math.abs(at.y - root.pointer.y) > 1
-    if (!far) return false
+    const arrived = root.under !== item
+    if (!arrived && Math.abs(at.x - root.pointer.x) + Math.abs(at.y - root.pointer.y) <= 1) return false
     root.pointer = at
-    root.pointed = item.parent
-    return true
+    root.under = item
+    if (!arrived) root.pointed = item.parent
+    return !arrived
   }
 
   // scroll moves a view for the page keys, and if asked for the arrows. It reports whether it did.

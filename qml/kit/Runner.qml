@@ -35,7 +35,7 @@ Item {
   }
 
   Repeater {
-    model: 4
+    model: root.visible ? 4 : 0
 
     Item {
       id: edge

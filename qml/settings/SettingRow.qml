@@ -48,6 +48,7 @@ ListRow {
   onLabelChanged: root.confirming = false
   // Switching something dangerous off needs no second thought.
   onClicked: {
+    root.forceActiveFocus()
     if (root.row.confirm && root.value !== "true") root.confirming = !root.confirming
     else root.carryOut()
   }
