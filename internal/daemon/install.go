@@ -12,6 +12,7 @@ import (
 	"otomo/internal/desktop/hotkeys"
 	"otomo/internal/desktop/onpath"
 	"otomo/internal/kit/setup"
+	"otomo/internal/panel"
 	"otomo/internal/sys/ledger"
 )
 
@@ -116,7 +117,7 @@ func (d *daemon) installSettings(ctx context.Context) []api.Section {
 	if len(rows) == 0 {
 		return nil
 	}
-	return []api.Section{{Title: "Hotkeys and terminal", Rows: rows}}
+	return []api.Section{{Title: panel.HotkeysSection, Rows: rows}}
 }
 
 func (d *daemon) probeHotkeys(ctx context.Context) (string, error) {

@@ -74,8 +74,8 @@ func (p *panelHost) runTurn(work func(context.Context)) {
 
 // scratchDir is where a panel's turns work. It lies beside Otomo's own folders,
 // which are closed to every tool.
-func (p *panelHost) scratchDir() string {
-	return filepath.Join(filepath.Dir(p.dirs.State), "otomo-scratch")
+func (d *daemon) scratchDir() string {
+	return filepath.Join(filepath.Dir(d.dirs.State), "otomo-scratch")
 }
 
 func (p *panelHost) askForChat(ctx context.Context, q api.Question, began func(conversation, turn string), emit func(api.Event)) (api.Answer, error) {

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 
 	"otomo/internal/api"
@@ -28,6 +29,11 @@ func (d *daemon) typeCommand(_ context.Context, c *client, command api.Command) 
 	if _, err := d.box.Runner.Find("uwsm-app"); err == nil {
 		argv = append([]string{"uwsm-app", "--"}, argv...)
 	}
-	_, err := d.box.Runner.Detach(proc.Cmd{Argv: argv, Dir: c.dir()})
+	dir := c.dir()
+	// The command may name files that its turn wrote.
+	if _, err := os.Stat(d.scratchDir()); err == nil && c.role() == api.Panel {
+		dir = d.scratchDir()
+	}
+	_, err := d.box.Runner.Detach(proc.Cmd{Argv: argv, Dir: dir})
 	return api.None{}, err
 }

@@ -13,6 +13,9 @@ import (
 	"otomo/internal/sys/text"
 )
 
+// HotkeysSection is the title of a feature's section that has its place near the top.
+const HotkeysSection = "Hotkeys and terminal"
+
 // Settings returns the whole Settings tab: the panel's own sections, and between
 // them those of the features. Sections with one title become one.
 func Settings(cfg *config.Config, features []api.Section) []api.SettingsSection {
@@ -47,6 +50,7 @@ func ownSections() []api.Section {
 				Confirm: "Any model or agent could then change or delete your files unasked.",
 			},
 		}},
+		{Title: HotkeysSection},
 		{Title: "Appearance", Rows: []api.Row{
 			{Label: "Reduce motion", Key: "panel.reduced_motion", Help: "Keep the border and the bar icon still while working"},
 		}},

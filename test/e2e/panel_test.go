@@ -85,7 +85,7 @@ func TestAPanelsTurnAndCardOutliveTheShell(t *testing.T) {
 	intend(p, api.AnswerCard, api.CardAnswer{ID: (<-p.cards).ID, Choice: api.Once})
 	contains(t, p.settled(), "question save a note\nstep done Write", "Saved <b>it</b>.")
 	note, end := filepath.Join(w.bin.Home, ".local/state/otomo-scratch/note.txt"), p.rows[len(p.rows)-1]
-	if !exists(note) || !end.CanUndo || !p.status().OfferHotkeys {
+	if !exists(note) || !end.CanUndo || !p.status().OfferHotkeys || !p.status().Chatting {
 		t.Fatalf("%+v, %+v", end, p.status())
 	}
 	intend(p, api.UndoChat, api.Named{ID: end.Turn})
@@ -111,7 +111,7 @@ func TestThePanelsChatComesBackAfterACrashAndGoesWithItsHistory(t *testing.T) {
 		t.Fatalf("%+v", found)
 	}
 	w.OK("history", "delete", found[0].Conversation)
-	if shown := w.openPanel(t).shown(); shown != "" {
+	if shown := w.openPanel(t).shown(); shown != "" || p.status().Chatting {
 		t.Error(shown)
 	}
 }
@@ -120,6 +120,7 @@ func TestThePanelShowsFailuresRootCommandsAndStops(t *testing.T) {
 	w := newWorld(t, func(b *testenv.Bin) {
 		b.Link("cat", "bash")
 		b.Script("wl-copy", `cat >"$HOME/copied"`)
+		b.Script("xdg-terminal-exec", `echo "$5 in $PWD" >"$HOME/typed"`)
 	})
 	code := strings.Repeat("a line of code\n", 1000)
 	w.model.Script(modeltest.Fail(400, `{"error":{"message":"out of credit"}}`, nil),
@@ -128,6 +129,11 @@ func TestThePanelShowsFailuresRootCommandsAndStops(t *testing.T) {
 	p := w.openPanel(t)
 	contains(t, p.ask("one"), "error local (HTTP 400): out of credit")
 	contains(t, p.ask("two"), "step refused Run sudo true this needs root, so it is yours to run sudo true")
+	intend(p, api.TypeCommand, api.Command{Line: "sudo true"})
+	product.Eventually(t, "a terminal opens where the turn worked", func() bool {
+		typed, _ := os.ReadFile(w.bin.Home + "/typed")
+		return string(typed) == "sudo true in "+w.bin.Home+"/.local/state/otomo-scratch\n"
+	})
 
 	p.ask("three")
 	intend(p, api.CopyRow, api.RowNumber{Index: slices.IndexFunc(p.rows, func(r api.ChatRow) bool { return r.Kind == api.CodeRow })})
