@@ -31,8 +31,16 @@ type desktop struct {
 	patience time.Duration
 }
 
-// newDesktop boots a desktop, and adds the plugin to it from a git URL.
+// newDesktop boots a desktop with otomo on its PATH, and adds the plugin to it.
 func newDesktop(t *testing.T, kind string) *desktop {
+	d := bootDesktop(t, kind)
+	d.addPlugin()
+	d.awaitDaemon("serving")
+	d.sh(`otomo config set policy.ask_timeout_s 600`)
+	return d
+}
+
+func bootDesktop(t *testing.T, kind string) *desktop {
 	if os.Getenv("OMARCHY_PATH") == "" {
 		testenv.Skip(t, "set OMARCHY_PATH to an Omarchy 4 tree")
 	}
@@ -46,13 +54,15 @@ func newDesktop(t *testing.T, kind string) *desktop {
 	d.control("up", kind)
 	d.control("push", programs, "/home/user/.local/bin")
 	d.control("push", source, "/home/user/otomo")
-	d.sh(`setsid -f model >/dev/null 2>&1
-		cd otomo && git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm plugin
-		omarchy plugin add file:///home/user/otomo --enable --yes`)
-	d.await("the daemon serves", func(s status) bool { return s.Daemon == "serving" })
-	d.sh(`otomo config set policy.ask_timeout_s 600`)
-	t.Cleanup(d.checkLog)
+	d.sh(`setsid -f model >/dev/null 2>&1`)
 	return d
+}
+
+// addPlugin installs from a git URL, as a user does.
+func (d *desktop) addPlugin() {
+	d.sh(`cd otomo && git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm plugin
+		omarchy plugin add file:///home/user/otomo --enable --yes`)
+	d.t.Cleanup(d.checkLog)
 }
 
 func (d *desktop) command(argv ...string) *exec.Cmd {
@@ -135,6 +145,11 @@ func (d *desktop) await(what string, holds func(status) bool) {
 	d.eventually(what, func() bool { return holds(d.status()) })
 }
 
+func (d *desktop) awaitDaemon(phase string) {
+	d.t.Helper()
+	d.await("the daemon is "+phase, func(s status) bool { return s.Daemon == phase })
+}
+
 func (d *desktop) awaitPage(page string) {
 	d.t.Helper()
 	d.await("the page is "+page, func(s status) bool { return s.Open && s.Page == page })
@@ -154,10 +169,14 @@ func (d *desktop) useModel() {
 }
 
 func (d *desktop) restartShell() {
+	d.relaunchShell()
+	d.awaitDaemon("serving")
+}
+
+func (d *desktop) relaunchShell() {
 	d.checkLog()
 	d.sh(`quickshell kill -p "$OMARCHY_PATH/shell"; while omarchy-shell shell ping; do sleep 0.1; done
 		setsid -f quickshell -n -p "$OMARCHY_PATH/shell" >/dev/null 2>&1`)
-	d.await("the shell is back", func(s status) bool { return s.Daemon == "serving" })
 }
 
 func (d *desktop) checkLog() {

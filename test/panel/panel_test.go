@@ -61,6 +61,16 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 	d.ask("hello")
 	d.see("from the scripted model")
 
+	t.Log("the panel hides from a tool that reads the screen, and has the keyboard again after it")
+	d.press("ctrl+n")
+	d.see("Explain my screen")
+	d.ask("call: omarchy_screen_text {}")
+	d.see("All done")
+	d.ask("repeat the result")
+	if d.see("Nothing more"); strings.Contains(d.sh("otomo history show"), "Settings") {
+		t.Error("the tool read the panel")
+	}
+
 	t.Log("history is searched and reopened")
 	d.press("ctrl+h")
 	d.awaitPage("history")
@@ -75,19 +85,50 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 	d.press("Down", "Return")
 	d.eventually("the theme changes", func() bool { return d.sh("omarchy theme current") == "Gruvbox" })
 
+	t.Log("the MCP server's buttons work, and Esc takes back a confirmation")
+	d.press("ctrl+3")
+	d.see("no client attached")
+	d.press("Tab", "Return")
+	d.see("No agent is served")
+	d.press("Return")
+	d.see("no client attached")
+	d.click("Copy client")
+	d.click("Codex")
+	d.see("on the clipboard")
+	d.sh(`wl-paste | grep -q otomo`)
+	d.press("ctrl+4")
+	d.see("Hotkeys and terminal")
+	d.click("Allow every request")
+	d.see("files unasked")
+	d.press("Escape")
+	d.see("Allow every request")
+
 	t.Log("a stopped daemon stays so, and Activity still reads")
 	d.press("ctrl+3")
 	d.sh("otomo stop")
 	d.see("what its log holds")
 	d.see("write_file")
 	d.sh("otomo start")
-	d.await("the panel finds the new daemon", func(s status) bool { return s.Daemon == "serving" })
+	d.awaitDaemon("serving")
 
 	t.Log("a broken config shows until it is mended")
 	d.sh(`echo 'oops = ' >>.config/otomo/config.toml`)
 	d.await("the icon shows a fault", func(s status) bool { return s.State == "fault" })
 	d.sh(`sed -i '$d' .config/otomo/config.toml`)
 	d.await("the fault is gone", func(s status) bool { return s.State == "idle" })
+
+	t.Log("the panel opens and takes keys on every edge, and with the bar hidden")
+	for _, change := range []string{"bar position left", "bar position right", "bar position bottom", "toggle bar"} {
+		d.eventually("the panel closes", func() bool {
+			d.press("Escape")
+			return !d.status().Open
+		})
+		d.sh("omarchy " + change + "; sleep 2; omarchy-shell otomo.assistant open ask")
+		d.eventually("the panel takes a key after "+change, func() bool {
+			d.press("ctrl+h")
+			return d.status().Page == "history"
+		})
+	}
 }
 
 func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
@@ -116,7 +157,7 @@ func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 
 	t.Log("a tool moves the focus while the panel is open")
 	d.ask(`call: window {"action":"focus","window":"first"}`)
-	said("All done")
+	d.see("All done")
 	d.press("Escape")
 	active("first")
 

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"log"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,6 +76,9 @@ func answer(r modeltest.Request) modeltest.Step {
 		return modeltest.Hang("Once upon a time")
 	case asks("fail"):
 		return modeltest.Fail(http.StatusBadRequest, `{"error":{"message":"The model is still loading its weights, and takes no requests until it has finished."}}`, nil)
+	case asks("repeat the result"):
+		i := slices.IndexFunc(r.Messages, func(m modeltest.Message) bool { return m.Role == "tool" })
+		return modeltest.Say("```\n" + r.Messages[i].Text + "\n```\nNothing more.")
 	case asks("context"):
 		return modeltest.Say("```\n" + last.Text + "\n```")
 	}
