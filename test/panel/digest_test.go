@@ -126,6 +126,80 @@ func TestDigestFromTheFirstVisitToDoneAndSnooze(t *testing.T) {
 	d.eventually("the entry is erased", func() bool { return !strings.Contains(d.sh(`otomo digest show`), "backup failed") })
 }
 
+func TestDigestIsTidiedFromThePanel(t *testing.T) {
+	d := newDesktop(t, "fast")
+	d.sh(`otomo config set digest.automatic false; otomo digest privacy slack digest; otomo digest privacy backup digest`)
+
+	t.Log("what found no room can be shown, and a digest deleted")
+	d.setDND(true)
+	d.sh(`notify-send -a Slack '[tarn] from Ama' 'the oldest remark'; for i in $(seq 12); do notify-send -a Slack "[tarn] from Bo$i" hello; done`)
+	d.prints(`otomo digest status`, "13 items")
+	d.openDigest()
+	d.press("ctrl+g")
+	d.awaitPage("reader")
+	d.see("Nothing needs you")
+	for range 12 {
+		d.press("Down")
+	}
+	d.click("Show the rest")
+	d.press("Down")
+	d.click("oldest remark")
+	d.see("has expired")
+	d.press("Down", "Return")
+	d.see("Delete this digest")
+	d.press("Right", "Return")
+	d.prints(`otomo digest list --json`, "[]")
+
+	t.Log("the backlog is marked seen")
+	d.sh(`notify-send -a Slack '[tarn] from Ama' hello`)
+	d.openDigest()
+	d.see("item waiting")
+	d.press("ctrl+s")
+	d.prints(`otomo digest status --json | jq '.backlog == 0'`, "true")
+
+	t.Log("a template is hidden, restored and revised, and a draft is stopped")
+	d.useModel()
+	d.click("Templates")
+	for _, step := range [][2]string{{"Hide", "hidden"}, {"Restore", "bundled"}} {
+		d.click("General")
+		d.click(step[0])
+		d.prints(`otomo digest template --json | jq -r '.[] | select(.id == "general").origin'`, step[1])
+	}
+	d.ask("forever")
+	d.click("Stop")
+	d.click("General")
+	d.click("Describe a change")
+	d.ask("make it terser")
+	d.see("Use fewer words")
+
+	t.Log("a next review is hidden, and cancelled")
+	d.sh(`otomo digest rule add -y hold slack; otomo digest rule add -y notify --source backup
+		omarchy-shell notifications setDnd off; otomo config set digest.use_model never
+		otomo config set digest.quiet_s 5; otomo config set digest.chat_quiet_s 5; otomo config set digest.automatic true
+		notify-send -a Slack '[tarn] from Ama' hello; notify-send -a backup 'The vault is full'`)
+	d.prints(`otomo digest reviews`, "1 item from Slack")
+
+	t.Log("tightening a source takes its alert off the screen")
+	d.prints(`omarchy-shell notifications dismiss 'Digest alert'`, "ok")
+	d.sh(`otomo config set digest.review_gap_s 10; notify-send -a backup 'The tape is torn'`)
+	d.prints(`otomo digest timeline`, "Raised an alert. The tape")
+	d.eventually("the alert is raised", func() bool { return !strings.Contains(d.sh(`otomo digest status`), "…") })
+	d.sh(`otomo digest privacy backup count`)
+	if left := d.sh(`omarchy-shell notifications dismiss 'Digest alert'; omarchy-shell notifications dismissAll >/dev/null`); left != "none" {
+		t.Errorf("dismissing the alert says %q, want none", left)
+	}
+
+	d.openDigest()
+	d.click("Attention")
+	d.click("item from Slack")
+	d.click("Hide")
+	d.prints(`otomo digest reviews --json | jq '.[0].hidden'`, "true")
+	d.click("Cancel")
+	d.see("Cancel this review")
+	d.press("Right", "Return")
+	d.prints(`otomo digest reviews --json`, "[]")
+}
+
 func TestDigestScreenshots(t *testing.T) {
 	if !*remake {
 		t.Skip("-remake writes them")

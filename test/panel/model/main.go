@@ -70,6 +70,8 @@ func answer(r modeltest.Request) modeltest.Step {
 		return modeltest.Say(scripts)
 	case asks("at length"):
 		return modeltest.Say(strings.Repeat(tour+"\n\n", 50_000/len(tour)) + "Finished at last.")
+	case strings.Contains(last.Text, "make it terser"):
+		return modeltest.Say("+++\nid = \"general\"\nname = \"General\"\nsections = [\"All\"]\n+++\nUse fewer words.")
 	case asks("stand-up"):
 		return modeltest.Say("+++\nid = \"standup\"\nname = \"Stand-up\"\ndescription = \"What to tell the team.\"\nsections = [\"Blocked\", \"Shipped\"]\n+++\nPut blockers first.")
 	case asks("forever"):
