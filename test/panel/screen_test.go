@@ -56,7 +56,7 @@ func (d *desktop) see(phrase string) (x, y int) {
 	const left, top, text = 6, 7, 11 // the columns of Tesseract's table
 	want := strings.Fields(strings.ToLower(phrase))
 	d.eventually("the screen shows "+phrase, func() bool {
-		ocr := d.command("test/desktop/test-desktop", "run", "env", "OMP_THREAD_LIMIT=1", "tesseract", "-", "-", "--psm", "11", "tsv")
+		ocr := d.command("test/desktop/test-desktop", "ocr", "--psm", "11", "tsv")
 		ocr.Stdin = strings.NewReader(inked(d.panel()))
 		table, err := ocr.Output()
 		testenv.Must(d.t, err)
