@@ -11,11 +11,18 @@ Ui.KeyboardPanel {
 
   property bool shown: false
   property bool built: false
+  // The compositor hears of a change with the next frame, and one may be under way already.
+  property int framesOwed: 0
 
   signal gone()
 
   function reportAside(): void {
     if (root.shown) Otomo.asideTaken = Otomo.aside === "hide" && root.visible ? "" : Otomo.aside
+  }
+
+  function settle(): void {
+    if (root.framesOwed > 0 && root.visible) body.Window.window?.update()
+    else root.reportAside()
   }
 
   open: root.built && root.shown && Otomo.aside !== "hide"
@@ -41,21 +48,26 @@ Ui.KeyboardPanel {
       target: root.WlrLayershell
       property: "keyboardFocus"
       value: Otomo.aside === "keyboard" ? WlrKeyboardFocus.None : WlrKeyboardFocus.Exclusive
-      when: root.open && (Otomo.aside === "keyboard" || settle.running)
+      when: root.open && (Otomo.aside === "keyboard" || root.framesOwed > 0)
     }
 
     Connections {
-      function onAsideChanged(): void { settle.restart() }
+      function onAsideChanged(): void {
+        root.framesOwed = 2
+        root.settle()
+      }
 
       target: Otomo
     }
 
-    // The compositor hears of the change with the next frame.
-    Timer {
-      id: settle
+    Connections {
+      function onFrameSwapped(): void {
+        if (root.framesOwed === 0) return
+        root.framesOwed--
+        root.settle()
+      }
 
-      interval: 75
-      onTriggered: root.reportAside()
+      target: body.Window.window
     }
   }
 

@@ -24,8 +24,8 @@ const (
 	maxImageBytes = 10 << 20
 	maxImageSide  = 1024
 	maxBrowsed    = 200
-	// asideTime is how long a tool waits for the panel to get out of its way.
-	asideTime = time.Second
+	// asideTime is how long a tool waits, at most, for a stalled panel to get out of its way.
+	asideTime = 20 * time.Second
 )
 
 func (p *panelHost) chatMethods(t methodTable) {
@@ -83,12 +83,12 @@ func (p *panelHost) askForChat(ctx context.Context, q api.Question, began func(c
 		return api.Answer{}, fmt.Errorf("making the scratch folder: %w", err)
 	}
 	return p.assistant.Ask(ctx, assistant.Asker{
-		Dir: p.scratchDir(), Approver: approver{cards: &p.cards, patient: true}, Began: began, Emit: p.steppingAside(emit),
+		Dir: p.scratchDir(), Approver: approver{cards: &p.cards, patient: true}, Began: began, Emit: p.steppingAside(ctx, emit),
 	}, q)
 }
 
 func (p *panelHost) callForChat(ctx context.Context, turn string, call api.ToolCall, emit func(api.Event)) api.ToolReply {
-	emit = p.steppingAside(emit)
+	emit = p.steppingAside(ctx, emit)
 	caller := &gate.Caller{Name: userCaller, Picked: call.Picked, Turn: turn, Dir: p.dirs.Home, Approver: approver{cards: &p.cards, patient: true}}
 	reply := p.box.Call(ctx, caller, call.Name, call.Args, func(summary string) {
 		emit(api.Event{Type: api.StepStarted, Step: &api.Step{ID: turn, Tool: call.Name, Summary: summary}})
@@ -130,7 +130,7 @@ func (a *aside) wanted() api.Aside {
 }
 
 // steppingAside holds each step back until the open panels have made way for it.
-func (p *panelHost) steppingAside(emit func(api.Event)) func(api.Event) {
+func (p *panelHost) steppingAside(ctx context.Context, emit func(api.Event)) func(api.Event) {
 	return func(e api.Event) {
 		emit(e)
 		if e.Step == nil || panel.AsideFor(e.Step.Tool) == "" {
@@ -147,6 +147,8 @@ func (p *panelHost) steppingAside(emit func(api.Event)) func(api.Event) {
 		for deadline := time.After(asideTime); slices.ContainsFunc(p.cards.allPanels(), inTheWay); {
 			select {
 			case <-p.aside.moved:
+			case <-ctx.Done():
+				return
 			case <-deadline:
 				return
 			}

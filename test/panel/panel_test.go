@@ -146,14 +146,19 @@ func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 		active(class)
 	}
 	mapped := func() bool { return d.succeeds(`hyprctl layers | grep -q omarchy-keyboard-panel`) }
-	said := func(words string) {
-		d.eventually("the answer holds "+words, func() bool { return strings.Contains(d.sh(`otomo history show || :`), words) })
-	}
 
 	d.press("super+alt+n")
 	d.see("Explain my screen")
 	d.ask("my context")
-	said(`"active_window":{"app":"second"`)
+	// Context is left out when Hyprland is slow to give it, as it can be under emulation.
+	d.eventually("the model is told of the window under the panel", func() bool {
+		d.see("otomo-")
+		told := strings.Contains(d.sh(`otomo history show`), `"active_window":{"app":"second"`)
+		if !told {
+			d.press("ctrl+r")
+		}
+		return told
+	})
 
 	t.Log("a tool moves the focus while the panel is open")
 	d.ask(`call: window {"action":"focus","window":"first"}`)
