@@ -169,6 +169,7 @@ func TestAHotkeyOpensThePanelOverHyprland(t *testing.T) {
 	t.Log("the focus returns after a card")
 	d.sh(`setsid -f otomo tool call write_file '{"path":"~/never","content":"x"}' >/dev/null 2>&1`)
 	d.await("the card opens", waiting(1))
+	d.see("needs your approval")
 	d.sh(`omarchy-shell notifications invokeLast`)
 	d.see("It changes a file")
 	d.press("Escape")
