@@ -22,6 +22,7 @@ type Omarchy struct {
 
 	loading  sync.Mutex
 	registry *Registry
+	scripts  scripts
 
 	listing sync.Mutex
 	targets []Target

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"otomo/internal/sys/proc"
 )
 
@@ -47,10 +45,6 @@ type Registry struct {
 
 	byBinary, byRoute map[string]*Command
 	index             func() *index
-
-	dir    string
-	files  []string
-	stamps []stamp
 }
 
 // Registry returns the commands, listing them again if any script has changed.
@@ -62,15 +56,14 @@ func (o *Omarchy) Registry(ctx context.Context) (*Registry, error) {
 	dir := filepath.Dir(router)
 	o.loading.Lock()
 	defer o.loading.Unlock()
-	if r := o.registry; r != nil && r.dir == dir && slices.Equal(r.stamps, stampsOf(dir, r.files)) {
-		return r, nil
+	if o.registry != nil && o.scripts.unchanged(dir) {
+		return o.registry, nil
 	}
-	// Stamps come first, so that a change during the listing shows next time.
-	files, err := scriptsIn(dir)
-	if err != nil {
+	// The scripts are noted first, so that a change during the listing shows next time.
+	o.registry = nil
+	if err := o.scripts.note(dir); err != nil {
 		return nil, err
 	}
-	stamps := stampsOf(dir, files)
 	listing, err := o.runner.Output(ctx, proc.Cmd{Argv: []string{router, "commands", "--all", "--json"}, MaxOutput: maxListing})
 	if err != nil {
 		return nil, fmt.Errorf("cannot list Omarchy's commands: %w", err)
@@ -79,7 +72,6 @@ func (o *Omarchy) Registry(ctx context.Context) (*Registry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the list of commands, which needs Omarchy 4 or newer: %w", err)
 	}
-	r.files, r.stamps = files, stamps
 	r.markRootUse()
 	o.registry = r
 	return r, nil
@@ -90,7 +82,7 @@ func parseRegistry(dir string, listing []byte) (*Registry, error) {
 	if err := json.Unmarshal(listing, &parsed); err != nil {
 		return nil, err
 	}
-	r := &Registry{dir: dir, byBinary: map[string]*Command{}, byRoute: map[string]*Command{}}
+	r := &Registry{byBinary: map[string]*Command{}, byRoute: map[string]*Command{}}
 	// Of two scripts that claim a route, the router keeps the first by name.
 	slices.SortFunc(parsed.Commands, func(a, b Command) int { return strings.Compare(a.Binary, b.Binary) })
 	for _, c := range parsed.Commands {
@@ -156,39 +148,4 @@ func Escalates(word string) bool {
 		return true
 	}
 	return false
-}
-
-// A stamp changes whenever a file does.
-type stamp struct {
-	inode   uint64
-	size    int64
-	changed unix.Timespec
-}
-
-// scriptsIn lists the folder itself, which shows additions, and Omarchy's files in it.
-func scriptsIn(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	files := []string{"."}
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "omarchy") {
-			files = append(files, entry.Name())
-		}
-	}
-	return files, err
-}
-
-func stampsOf(dir string, files []string) []stamp {
-	fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
-	}
-	defer unix.Close(fd)
-	stamps := make([]stamp, len(files))
-	for i, name := range files {
-		var st unix.Stat_t
-		if unix.Fstatat(fd, name, &st, 0) == nil {
-			stamps[i] = stamp{st.Ino, st.Size, st.Ctim}
-		}
-	}
-	return stamps
 }
