@@ -13,7 +13,7 @@ lint:
 	golangci-lint run
 	go mod tidy -diff
 	test/panel/lint-qml
-	git ls-files -z | xargs -0 grep -lZ -m1 -E '^#!.*\b(ba)?sh$$' | xargs -0 shellcheck
+	shellcheck $$(git grep -nI '^#!.*sh$$' | awk -F: '$$2 == 1 { print $$1 }')
 
 # With OMARCHY_PATH, the figures that need a desktop are taken in a real one.
 bench:
