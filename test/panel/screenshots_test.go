@@ -46,6 +46,7 @@ func TestScreenshots(t *testing.T) {
 
 // capture saves the panel for the docs.
 func (d *desktop) capture(name string) {
+	d.sh("omarchy-shell notifications dismissAll")
 	time.Sleep(time.Second) // for fades to end
 	var file bytes.Buffer
 	testenv.Must(d.t, (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, d.panel()))
