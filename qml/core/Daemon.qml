@@ -49,10 +49,14 @@ Singleton {
 
   // call hands (result, error) to done, unless its owner has been destroyed by then.
   function call(owner: QtObject, method: string, params: var, done: var): void {
-    const guard = guardComponent.createObject(owner) as QtObject
+    // An unloaded page loses its functions at this signal, some time before it is deleted.
+    const destruction = owner.Component.destruction
+    let gone = false
+    const leave = () => gone = true
+    destruction.connect(leave)
     const finish = (result, error) => {
-      if (!guard?.objectName) return
-      guard.destroy()
+      if (gone) return
+      destruction.disconnect(leave)
       done(result, error)
     }
     if (root.serving) root.link.call(method, params, finish)
@@ -102,12 +106,6 @@ Singleton {
     root.enter(root.failures === 0 ? "starting" : "retrying", why)
     retry.interval = Math.min(250 * 2 ** root.failures++, 60000)
     retry.running = root.holders > 0
-  }
-
-  Component {
-    id: guardComponent
-
-    QtObject { objectName: "alive" }
   }
 
   Component {
