@@ -31,7 +31,16 @@ FocusScope {
     connect: "settings/ConnectPage.qml",
     actions: "settings/ActionsPage.qml",
     memory: "settings/MemoryPage.qml",
-    health: "settings/HealthPage.qml"
+    health: "settings/HealthPage.qml",
+    voice: "voice/VoicePage.qml",
+    packs: "settings/PacksPage.qml",
+    skills: "settings/SkillsPage.qml",
+    browser: "clip/BrowserPage.qml",
+    sources: "sources/SourcesPage.qml",
+    source: "sources/SourcePage.qml",
+    "add-source": "sources/AddSourcePage.qml",
+    research: "research/ResearchPage.qml",
+    topic: "research/TopicPage.qml"
   })
   // The activity log can be read with no daemon; everything else waits for one.
   readonly property string file: Otomo.card ? "ApprovalCard.qml"

@@ -3,17 +3,14 @@
 package assistant
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"otomo/internal/api"
 	"otomo/internal/assistant/history"
-	"otomo/internal/desktop/screen"
 	"otomo/internal/gate"
 	"otomo/internal/memory"
 	"otomo/internal/model"
@@ -64,6 +61,8 @@ type Asker struct {
 	Approver gate.Approver
 	// Emit passes on the turn's events. It may be called from several goroutines.
 	Emit func(api.Event)
+	// Manner, if any, tells the model how to answer this one question, such as aloud.
+	Manner string
 	// Began, if not nil, is called once the question is saved.
 	Began func(conversation, turn string)
 }
@@ -122,7 +121,7 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 		answer: api.Answer{Conversation: id, Turn: conv.turn, Model: m.Name, Steps: []api.Step{}},
 	}
 	t.caller.Exposed.Store(conv.state.Exposed)
-	question.context = situation(asker.Dir, <-desktop)
+	question.context = situation(asker.Dir, <-desktop) + asker.Manner
 	if err := errors.Join(t.run(ctx), conv.saveState(ctx)); errors.Is(err, context.Canceled) {
 		t.answer.Error = "cancelled"
 	} else if err != nil {
@@ -153,27 +152,4 @@ func (a *Assistant) whichConversation(ctx context.Context, q api.Question) (id s
 		id, isNew = store.NewID(), true
 	}
 	return id, isNew, err
-}
-
-func newQuestion(q api.Question) (*message, error) {
-	m := &message{Message: model.Message{Role: model.User, Text: strings.TrimSpace(q.Text)}, attachment: q.Attachment}
-	switch {
-	case len(q.Text) > api.MaxQuestion:
-		return nil, fmt.Errorf("the question is longer than %d KiB; pipe long text in instead", api.MaxQuestion>>10)
-	case len(q.Attachment) > api.MaxAttachment:
-		return nil, fmt.Errorf("the attachment is larger than %d MiB", api.MaxAttachment>>20)
-	case m.Text == "" && q.Attachment == "" && q.Image == nil:
-		return nil, errors.New("the question is empty")
-	case m.Text == "":
-		// With nothing typed, the pipe is the question, though not in the user's own words.
-		m.Text, m.attachment, m.piped = cmp.Or(q.Attachment, "What is this?"), "", true
-	}
-	if q.Image != nil {
-		picture, _, err := screen.Load(bytes.NewReader(q.Image))
-		if err != nil {
-			return nil, fmt.Errorf("the attached picture: %w", err)
-		}
-		m.Images = []model.Image{{MIME: "image/png", Data: picture.PNG()}}
-	}
-	return m, nil
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -74,9 +75,9 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Ask and act", []*cobra.Command{a.askCommand(), a.undoCommand(), a.toolCommand(), a.checkCommand()}},
-		{"Notifications", a.digestCommands()},
-		{"Other agents", append(a.mcpCommands(), a.kitCommands()...)},
+		{"Ask and act", slices.Concat([]*cobra.Command{a.askCommand(), a.undoCommand(), a.toolCommand(), a.checkCommand()}, a.voiceCommands(), a.skillsCommands(), a.clipCommands())},
+		{"Keep up", slices.Concat(a.digestCommands(), a.sourceCommands(), a.researchCommands())},
+		{"Other agents", slices.Concat(a.mcpCommands(), a.kitCommands(), a.herdrCommands())},
 		{"Look back", []*cobra.Command{a.historyCommand(), a.memoryCommand(), a.activityCommand(), a.grantsCommand()}},
 		{"Set up", append([]*cobra.Command{a.loginCommand(), a.logoutCommand(), a.modelsCommand(), a.configCommand(), a.doctorCommand()}, a.installCommands()...)},
 		{"The daemon, which starts by itself", []*cobra.Command{a.statusCommand(), a.startCommand(), a.stopCommand(), a.daemonCommand()}},

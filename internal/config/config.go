@@ -15,18 +15,26 @@ import (
 // A Config is a whole, valid set of settings. It is never changed once made.
 // The template explains each key.
 type Config struct {
-	Model     string              `toml:"model"`
-	Providers map[string]Provider `toml:"providers"`
-	Assistant Assistant           `toml:"assistant"`
-	History   History             `toml:"history"`
-	Policy    Policy              `toml:"policy"`
-	Tools     Tools               `toml:"tools"`
-	Server    Server              `toml:"server"`
-	Log       Log                 `toml:"log"`
-	MCP       MCP                 `toml:"mcp"`
-	Panel     Panel               `toml:"panel"`
-	Digest    Digest              `toml:"digest"`
-	Kit       Kit                 `toml:"kit"`
+	Model      string              `toml:"model"`
+	Providers  map[string]Provider `toml:"providers"`
+	Assistant  Assistant           `toml:"assistant"`
+	History    History             `toml:"history"`
+	Policy     Policy              `toml:"policy"`
+	Tools      Tools               `toml:"tools"`
+	Server     Server              `toml:"server"`
+	Log        Log                 `toml:"log"`
+	MCP        MCP                 `toml:"mcp"`
+	Panel      Panel               `toml:"panel"`
+	Digest     Digest              `toml:"digest"`
+	Kit        Kit                 `toml:"kit"`
+	Voice      Voice               `toml:"voice"`
+	Harness    Harness             `toml:"harness"`
+	Packs      Packs               `toml:"packs"`
+	Web        Web                 `toml:"web"`
+	Sources    Sources             `toml:"sources"`
+	Research   Research            `toml:"research"`
+	Release    Release             `toml:"release"`
+	MCPServers MCPServers          `toml:"mcp_servers"`
 }
 
 // The wire formats that a provider may speak.
@@ -99,6 +107,13 @@ func Default() *Config {
 		Panel:     defaultPanel(),
 		Digest:    defaultDigest(),
 		Kit:       defaultKit(),
+		Voice:     defaultVoice(),
+		Harness:   defaultHarness(),
+		Packs:     defaultPacks(),
+		Web:       defaultWeb(),
+		Sources:   defaultSources(),
+		Research:  defaultResearch(),
+		Release:   defaultRelease(),
 	}
 	c.completeProviders()
 	return c
@@ -155,7 +170,10 @@ func outOfBounds(bounds ...bound) (key, problem string) {
 
 // validate returns the first key whose value cannot be used, and why.
 func (c *Config) validate() (key, problem string) {
-	for _, check := range []func() (string, string){c.validateNumbers, c.validateNames, c.Digest.validate, c.Kit.validate} {
+	for _, check := range []func() (string, string){
+		c.validateNumbers, c.validateNames, c.Digest.validate, c.Kit.validate, c.Voice.validate, c.Harness.validate,
+		c.Packs.validate, c.Web.validate, c.Sources.validate, c.Research.validate, c.Release.validate, c.MCPServers.validate,
+	} {
 		if key, problem = check(); problem != "" {
 			break
 		}

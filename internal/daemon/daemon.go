@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"otomo"
+	"otomo/internal/digest"
 	"otomo/internal/sys/xdg"
 )
 
@@ -38,6 +39,8 @@ type daemon struct {
 	clients  clients
 	logLevel *slog.LevelVar
 	features []feature
+	// digest is set by its feature, for those that feed it.
+	digest *digest.Service
 }
 
 // errStopped is the cause of every orderly end.
@@ -88,7 +91,10 @@ func Run(ctx context.Context, opts Options) (err error) {
 	d.features = []feature{
 		{methods: d.coreMethods, probes: d.coreProbes},
 		{methods: d.assistantMethods, run: func(context.Context) { d.assistant.Warm() }},
-		d.digestFeature(), d.kitFeature(), d.installFeature(), d.panelFeature(),
+		d.signInFeature(), d.harnessFeature(), d.skillsFeature(), d.packsFeature(), d.serversFeature(),
+		d.webFeature(), d.handsFeature(), d.clipFeature(), d.voiceFeature(), d.companionFeature(),
+		d.digestFeature(), d.sourcesFeature(), d.researchFeature(),
+		d.kitFeature(), d.installFeature(), d.releaseFeature(), d.panelFeature(),
 		d.mcpFeature(), // last, so that it offers the others' tools
 	}
 	methods := methodTable{}

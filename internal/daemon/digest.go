@@ -27,6 +27,7 @@ func (d *daemon) digestFeature() feature {
 		},
 		Unsay: d.unsay, Begin: d.clients.beginOwn,
 	})
+	d.digest = s
 	s.Register(d.box)
 	d.assistant.Vet = s.Vet
 	return feature{

@@ -1,0 +1,36 @@
+package assistant
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"otomo/internal/api"
+	"otomo/internal/desktop/screen"
+	"otomo/internal/model"
+)
+
+func newQuestion(q api.Question) (*message, error) {
+	m := &message{Message: model.Message{Role: model.User, Text: strings.TrimSpace(q.Text)}, attachment: q.Attachment}
+	switch {
+	case len(q.Text) > api.MaxQuestion:
+		return nil, fmt.Errorf("the question is longer than %d KiB; pipe long text in instead", api.MaxQuestion>>10)
+	case len(q.Attachment) > api.MaxAttachment:
+		return nil, fmt.Errorf("the attachment is larger than %d MiB", api.MaxAttachment>>20)
+	case m.Text == "" && q.Attachment == "" && q.Image == nil:
+		return nil, errors.New("the question is empty")
+	case m.Text == "":
+		// With nothing typed, the pipe is the question, though not in the user's own words.
+		m.Text, m.attachment, m.piped = cmp.Or(q.Attachment, "What is this?"), "", true
+	}
+	if q.Image != nil {
+		picture, _, err := screen.Load(bytes.NewReader(q.Image))
+		if err != nil {
+			return nil, fmt.Errorf("the attached picture: %w", err)
+		}
+		m.Images = []model.Image{{MIME: "image/png", Data: picture.PNG()}}
+	}
+	return m, nil
+}

@@ -1,0 +1,3 @@
+package daemon
+
+func (d *daemon) voiceFeature() feature { return feature{} }
