@@ -3,9 +3,7 @@ package digest
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -141,84 +139,4 @@ func (s *Service) setDND(ctx context.Context, on bool) error {
 		}
 		return nil
 	})
-}
-
-// A Source is something other than notifications that the digest asks for evidence.
-type Source interface {
-	Name() string
-	// Every is the time between syncs.
-	Every() time.Duration
-	// Sync passes what it finds to report, and bounds its own time. A record
-	// needs an ID that is unique in the source, a Time and a Title. To report
-	// one again unchanged does nothing.
-	Sync(ctx context.Context, report func([]evidence.Record) error) error
-}
-
-// Event takes in what a source saw happen just now, which is reviewed sooner than a sync.
-func (s *Service) Event(ctx context.Context, source string, records ...evidence.Record) error {
-	return s.report(ctx, source, eventTrigger, records)
-}
-
-func (s *Service) report(ctx context.Context, source, trigger string, reported []evidence.Record) error {
-	records := make([]evidence.Record, len(reported))
-	for i, r := range reported {
-		if r.ID == "" || r.Time.IsZero() {
-			return errors.New("it reported something with no id or no time")
-		}
-		r.ID, r.Source, r.Fed = source+":"+r.ID, source, true
-		r.Item, r.Starts = intake.Describe(r.Item), r.Starts.UTC()
-		records[i] = r
-	}
-	if err := s.lock(ctx); err != nil {
-		return err
-	}
-	defer s.mu.Unlock()
-	_, err := s.add(ctx, s.deps.Now(), trigger, records)
-	return err
-}
-
-func (s *Service) sources() []Source {
-	if s.deps.Sources == nil || !s.settings().Enabled {
-		return nil
-	}
-	return s.deps.Sources()
-}
-
-const syncFailed = " could not be checked"
-
-func (s *Service) sync(ctx context.Context, source Source) {
-	err := source.Sync(ctx, func(records []evidence.Record) error { return s.report(ctx, source.Name(), sourceTrigger, records) })
-	if ctx.Err() == nil {
-		s.setProblem(source.Name()+syncFailed, err)
-	}
-}
-
-// syncDue starts the syncs that are due, and returns when each is next. mu is held.
-func (s *Service) syncDue(ctx context.Context, now time.Time) (next []time.Time) {
-	on := map[string]bool{}
-	for _, source := range s.sources() {
-		name := source.Name()
-		if last := s.synced[name]; last.After(now) || !last.Add(source.Every()).After(now) {
-			s.synced[name] = now
-			s.background.Go(func() { s.sync(ctx, source) })
-		}
-		on[name], next = true, append(next, s.synced[name].Add(source.Every()))
-	}
-	for what := range s.problems {
-		if name, ok := strings.CutSuffix(what, syncFailed); ok && !on[name] {
-			delete(s.problems, what)
-		}
-	}
-	return next
-}
-
-// syncAll syncs every source, and waits for them.
-func (s *Service) syncAll(ctx context.Context) {
-	var syncs sync.WaitGroup
-	for _, source := range s.sources() {
-		s.doing(checking)
-		syncs.Go(func() { s.sync(ctx, source) })
-	}
-	syncs.Wait()
-	s.doing("")
 }

@@ -36,8 +36,6 @@ type Deps struct {
 	Environ func() []string
 	// Now is the wall clock, in the user's zone.
 	Now func() time.Time
-	// Sources returns those that are switched on. It may be nil.
-	Sources func() []Source
 	// Notify shows a notification, Withdraw closes one, and Changed tells panels to read again.
 	Notify   func(context.Context, notify.Notification) (notify.ID, error)
 	Withdraw func(context.Context, notify.ID)
@@ -57,6 +55,7 @@ type Service struct {
 	archive  *archive.Store
 	memory   *episode.Store
 	handoffs *handoff.Desk
+	feeders  []func() []Source
 	// poked wakes the scheduler, and turn is held for the length of a review.
 	poked, turn chan struct{}
 	background  sync.WaitGroup

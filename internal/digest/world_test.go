@@ -59,9 +59,8 @@ func newWorld(t *testing.T, settings ...string) *world {
 	w.Service = New(Deps{
 		Config: cfg, DB: db, Providers: model.NewProviders(cfg, keys.New(noBus, dirs.KeyFile()), runner.Getenv), Runner: runner, Hypr: hypr.New(runner.Getenv),
 		Templates: template.Library(filepath.Join(dirs.Config, "templates")), Home: dirs.Home, Now: w.now, Changed: func() {},
-		Locked:  func(context.Context) bool { return w.locked },
-		Begin:   context.WithCancel,
-		Sources: func() []Source { return w.sources },
+		Locked: func(context.Context) bool { return w.locked },
+		Begin:  context.WithCancel,
 		Notify: func(_ context.Context, n notify.Notification) (notify.ID, error) {
 			w.guard.Lock()
 			defer w.guard.Unlock()
@@ -70,6 +69,7 @@ func newWorld(t *testing.T, settings ...string) *world {
 		},
 		Withdraw: func(_ context.Context, id notify.ID) { w.closed = append(w.closed, id) },
 	})
+	w.AddSources(func() []Source { return w.sources })
 	for _, source := range []string{"slack", "github", "firefox"} {
 		w.allow(source, api.DigestMode)
 	}
@@ -126,7 +126,10 @@ func (w *world) pass(span time.Duration) {
 	w.setClock(end)
 }
 
-func (w *world) restart() { w.Service = New(w.deps) }
+func (w *world) restart() {
+	w.Service = New(w.deps)
+	w.AddSources(func() []Source { return w.sources })
+}
 
 func (w *world) allow(source string, mode api.PrivacyMode) {
 	w.t.Helper()
