@@ -2,9 +2,10 @@ package web
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	fetchTimeout = 30 * time.Second
-	maxRedirects = 5
+	dialTimeout    = 10 * time.Second
+	maxRedirects   = 5
+	maxHeaderBytes = 256 << 10
 )
 
 // A Public fetches URLs that someone else chose. It speaks only https, and only
@@ -23,54 +25,71 @@ const (
 type Public struct {
 	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
-	// Transport holds the TLS settings. Its ways of dialling are replaced.
-	Transport *http.Transport
+	// Roots are the authorities that it trusts. Nil means the system's.
+	Roots *x509.CertPool
 }
 
 // NewPublic returns a Public on the machine's own network.
 func NewPublic() Public {
-	return Public{net.DefaultResolver.LookupNetIP, (&net.Dialer{Timeout: fetchTimeout / 3}).DialContext, &http.Transport{}}
+	return Public{Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{Timeout: dialTimeout}).DialContext}
 }
 
 // Get returns the body at a URL, if it has at most limit bytes.
 func (p Public) Get(ctx context.Context, raw string, limit int64) ([]byte, error) {
-	u, err := parseHTTPS(raw)
+	res, err := p.Do(ctx, Request{URL: raw, Limit: limit})
 	if err != nil {
 		return nil, err
 	}
-	transport := p.Transport.Clone()
-	transport.Proxy, transport.DialContext, transport.DialTLSContext, transport.DisableKeepAlives = nil, p.dial, nil, true
-	client := http.Client{Transport: transport, Timeout: fetchTimeout, CheckRedirect: func(req *http.Request, via []*http.Request) error {
-		if len(via) > maxRedirects {
-			return errors.New("too many redirects")
-		}
-		req.Header.Del("Referer")
-		_, err := parseHTTPS(req.URL.String())
-		return err
-	}}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("User-Agent", "Otomo")
-	res, err := client.Do(req)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failed.Err // without the URL, which may be long
-	} else if err != nil {
-		return nil, err
-	}
-	defer res.Body.Close()
-	if res.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %d %s", u.Host, res.StatusCode, http.StatusText(res.StatusCode))
-	}
-	body, err := io.ReadAll(io.LimitReader(res.Body, limit+1))
-	if int64(len(body)) > limit {
-		return nil, fmt.Errorf("it is larger than %d KiB", limit>>10)
-	}
-	return body, err
+	return res.Body, res.Err()
 }
 
-func parseHTTPS(raw string) (*url.URL, error) {
+// Do makes a request. Any answer is a Response, whatever its status. An error
+// names the host but never the rest of the URL, which may be a secret.
+func (p Public) Do(ctx context.Context, r Request) (*Response, error) {
+	if _, err := ParseHTTPS(r.URL); err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{
+		DialContext:            p.dial,
+		TLSClientConfig:        &tls.Config{RootCAs: p.Roots},
+		ForceAttemptHTTP2:      true,
+		DisableKeepAlives:      true,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+	return r.send(ctx, &http.Client{Transport: transport, CheckRedirect: r.redirect})
+}
+
+// redirect decides whether the next request of a chain is made, and with what.
+func (r Request) redirect(next *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return errors.New("too many redirects")
+	}
+	to, err := ParseHTTPS(next.URL.String())
+	if err != nil {
+		return err
+	}
+	if r.Follow != nil {
+		if err := r.Follow(to); err != nil {
+			return err
+		}
+	}
+	next.Header.Del("Referer")
+	if !slices.ContainsFunc(via, func(earlier *http.Request) bool { return earlier.URL.Host != next.URL.Host }) {
+		return nil
+	}
+	if next.ContentLength != 0 {
+		return fmt.Errorf("refusing to send the request's body on to %s", to.Host)
+	}
+	for name := range next.Header { // any other may hold a key
+		if !slices.Contains([]string{"Accept", "Accept-Language", "User-Agent", "If-None-Match", "If-Modified-Since"}, name) {
+			delete(next.Header, name)
+		}
+	}
+	return nil
+}
+
+// ParseHTTPS is [ParseURL] for an address that a [Public] is to fetch.
+func ParseHTTPS(raw string) (*url.URL, error) {
 	u, err := ParseURL(raw)
 	if err == nil && u.Scheme != "https" {
 		return nil, fmt.Errorf("the address at %s is not https", u.Host)
