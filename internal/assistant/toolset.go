@@ -15,7 +15,7 @@ const loadTools = "load_tools"
 func specsOf(box *tools.Box) map[string]model.ToolSpec {
 	specs := map[string]model.ToolSpec{}
 	for _, tool := range box.All() {
-		specs[tool.Name] = model.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: tool.Schema().JSON()}
+		specs[tool.Name] = model.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: tool.Schema().Brief().JSON()}
 	}
 	return specs
 }
@@ -35,7 +35,7 @@ func (t *turn) tools() (specs []model.ToolSpec) {
 	if families, names := onDemand(offered); len(families) > 0 {
 		sentences := []string{"Load more tools."}
 		for _, family := range families {
-			sentences = append(sentences, family+": "+strings.Join(names[family], ", ")+".")
+			sentences = append(sentences, family+": "+strings.Join(names[family], " ")+".")
 		}
 		specs = append(specs, model.ToolSpec{Name: loadTools, Description: strings.Join(sentences, " "), Schema: loadSchema(families).JSON()})
 	}
@@ -53,7 +53,7 @@ func onDemand(offered []*tools.Tool) (families []string, names map[string][]stri
 			if names[family] == nil {
 				families = append(families, family)
 			}
-			names[family] = append(names[family], strings.TrimPrefix(tool.Name, "omarchy_"))
+			names[family] = append(names[family], strings.TrimPrefix(strings.TrimPrefix(tool.Name, "omarchy_"), family+"_"))
 		}
 	}
 	return families, names

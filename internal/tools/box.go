@@ -55,7 +55,9 @@ func (b *Box) Find(name string) *Tool { return b.byName[name] }
 // Offered lists the tools that a caller may use now.
 func (b *Box) Offered(outside bool) []*Tool {
 	cfg := b.Config.Current()
-	return slices.DeleteFunc(slices.Clone(b.all), func(t *Tool) bool { return outside && t.Private || disabled(cfg, t) })
+	return slices.DeleteFunc(slices.Clone(b.all), func(t *Tool) bool {
+		return outside && t.Private || disabled(cfg, t) || t.unready(cfg) != nil
+	})
 }
 
 func disabled(cfg *config.Config, t *Tool) bool {
@@ -127,6 +129,9 @@ func (b *Box) plan(ctx context.Context, c *gate.Caller, name string, args json.R
 		return nil, &gate.Refusal{Message: name + " is switched off in tools.disabled", Tier: gate.Root.Tier()}
 	case len(args) > maxArguments:
 		return nil, fmt.Errorf("the arguments are larger than %d MiB", maxArguments>>20)
+	}
+	if err := t.unready(cfg); err != nil {
+		return nil, err
 	}
 	return t.plan(ctx, c, args)
 }

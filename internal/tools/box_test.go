@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"otomo/internal/api"
+	"otomo/internal/config"
 	"otomo/internal/gate"
 	"otomo/internal/gate/undo"
 	"otomo/internal/testenv"
@@ -192,5 +193,19 @@ func TestAPanicFailsOnlyItsOwnCall(t *testing.T) {
 		if r := b.Call("faulty", map[string]string{"text": when}); !strings.Contains(r.Problem, "bug in Otomo ("+when+")") {
 			t.Errorf("got %s", r.JSON)
 		}
+	}
+}
+
+func TestAToolIsOfferedOnlyWhileItIsReady(t *testing.T) {
+	b := toolstest.New(t)
+	problem := errors.New("plug it in")
+	tools.Add(b.Box, tools.Tool{Name: "lamp", Ready: func(*config.Config) error { return problem }},
+		func(context.Context, *gate.Caller, struct{}) (*tools.Step, error) { return nil, errors.New("planned") })
+	for _, want := range []string{"plug it in", "planned"} {
+		offered := slices.Contains(b.Box.Offered(false), b.Box.Find("lamp"))
+		if got := b.Call("lamp", `{}`).Problem; got != want || offered != (problem == nil) {
+			t.Errorf("got %q, offered %v; want %q", got, offered, want)
+		}
+		problem = nil
 	}
 }

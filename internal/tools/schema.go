@@ -23,6 +23,16 @@ type Schema struct {
 	Items       *Schema            `json:"items,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
+
+	rare bool
+}
+
+// Brief returns an object's schema without its rare parameters.
+func (s *Schema) Brief() *Schema {
+	brief := *s
+	brief.Properties = maps.Clone(s.Properties)
+	maps.DeleteFunc(brief.Properties, func(_ string, p *Schema) bool { return p.rare })
+	return &brief
 }
 
 // JSON encodes the schema.
@@ -58,7 +68,7 @@ func schemaOf(t reflect.Type) *Schema {
 func (s *Schema) addProperty(field reflect.StructField) {
 	name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
 	p := schemaOf(field.Type)
-	p.Description = field.Tag.Get("desc")
+	p.Description, p.rare = field.Tag.Get("desc"), field.Tag.Get("rare") == "true"
 	if values := field.Tag.Get("enum"); values != "" {
 		p.Enum = strings.Split(values, ",")
 	}

@@ -13,12 +13,14 @@ import (
 	"reflect"
 	"sync"
 
+	"otomo/internal/config"
 	"otomo/internal/gate"
 	"otomo/internal/gate/undo"
 	"otomo/internal/sys/text"
 )
 
-// A Family is a set of tools that the assistant loads together.
+// A Family is a set of tools that the assistant loads together. It chooses one by
+// its name and its tools' names alone, so those must say what they are for.
 type Family string
 
 // The families. Core is in every request, so each of its bytes counts.
@@ -48,6 +50,10 @@ type Tool struct {
 	Hints       Hint
 	// Private tools are not offered to outside callers, who have their own.
 	Private bool
+	// Ready, if not nil, says why the tool cannot be used now, and how to mend that.
+	// Until then it is not offered, and a call is refused in those words. It is
+	// asked before every model request, so it may stat a file but never wait.
+	Ready func(*config.Config) error
 
 	params func() *Schema
 	plan   func(context.Context, *gate.Caller, json.RawMessage) (*Step, error)
@@ -56,12 +62,20 @@ type Tool struct {
 // Schema describes the tool's parameters.
 func (t *Tool) Schema() *Schema { return t.params() }
 
+func (t *Tool) unready(cfg *config.Config) error {
+	if t.Ready == nil {
+		return nil
+	}
+	return t.Ready(cfg)
+}
+
 // Add defines a tool whose parameters are the fields of P. Their tags are:
 //
 //	json     the name; without omitempty the parameter is required
 //	desc     a description for the model
 //	enum     the accepted values, separated by commas
 //	default  the value of a parameter that is missing, null or ""
+//	rare     "true" for a parameter that is accepted, but left out of [Schema.Brief]
 //
 // Fields are strings, booleans, ints, string slices, or pointers to those.
 func Add[P any](b *Box, t Tool, plan func(context.Context, *gate.Caller, P) (*Step, error)) {

@@ -47,8 +47,8 @@ type options struct {
 type runParams struct {
 	Route     string   `json:"route" desc:"e.g. omarchy toggle nightlight"`
 	Args      []string `json:"args,omitempty"`
-	TimeoutMS int      `json:"timeout_ms,omitempty"`
-	Detach    *bool    `json:"detach,omitempty"`
+	TimeoutMS int      `json:"timeout_ms,omitempty" rare:"true"`
+	Detach    *bool    `json:"detach,omitempty" rare:"true"`
 }
 
 var routeWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`) })

@@ -64,8 +64,8 @@ func (cs *Commands) row(c *omarchy.Command) Row {
 
 type searchParams struct {
 	Query         string `json:"query,omitempty"`
-	Limit         int    `json:"limit,omitempty" default:"20"`
-	IncludeHidden bool   `json:"include_hidden,omitempty"`
+	Limit         int    `json:"limit,omitempty" default:"20" rare:"true"`
+	IncludeHidden bool   `json:"include_hidden,omitempty" rare:"true"`
 }
 
 func (cs *Commands) planSearch(ctx context.Context, _ *gate.Caller, p searchParams) (*tools.Step, error) {

@@ -21,7 +21,7 @@ import (
 type readParams struct {
 	Path   string `json:"path"`
 	Offset int    `json:"offset,omitempty" desc:"First line, from 1"`
-	Limit  int    `json:"limit,omitempty" desc:"Lines"`
+	Limit  int    `json:"limit,omitempty" desc:"Lines" rare:"true"`
 }
 
 type page struct {

@@ -25,7 +25,7 @@ const (
 type windowParams struct {
 	Action    string `json:"action" enum:"focus,move,resize,float,tile,fullscreen,unfullscreen,close"`
 	Window    string `json:"window,omitempty" desc:"App name, browser, terminal or address. Default: active"`
-	PID       int    `json:"pid,omitempty"`
+	PID       int    `json:"pid,omitempty" rare:"true"`
 	Workspace string `json:"workspace,omitempty"`
 	Monitor   string `json:"monitor,omitempty"`
 	X         *int   `json:"x,omitempty"`
