@@ -44,7 +44,7 @@ func (c *client) emit(e api.Event) {
 }
 
 // An outbox holds a panel's events, so that one that has stalled holds up nobody.
-// It stays small: a topic is in it once, and a card leaves when it closes.
+// It stays small: a topic or a level is in it once, and a card leaves when it closes.
 type outbox struct {
 	filled chan struct{}
 
@@ -57,6 +57,9 @@ func newOutbox() *outbox { return &outbox{filled: make(chan struct{}, 1)} }
 func (o *outbox) post(e api.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if e.Type == api.VoiceLevels {
+		o.events = slices.DeleteFunc(o.events, func(old api.Event) bool { return old.Type == e.Type })
+	}
 	opened := slices.IndexFunc(o.events, func(old api.Event) bool {
 		return e.Type == api.CardClosed && old.Card != nil && old.Card.ID == e.Card.ID
 	})

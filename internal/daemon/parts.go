@@ -32,6 +32,7 @@ import (
 	"otomo/internal/tools/files"
 	"otomo/internal/tools/runshell"
 	"otomo/internal/tools/windows"
+	"otomo/internal/voice"
 )
 
 // parts are the long-lived pieces of a daemon. Making them opens the config and
@@ -55,6 +56,8 @@ type parts struct {
 	memory    *memory.Store
 	assistant *assistant.Assistant
 	suggester *assistant.Suggester
+	// voice is set by its feature, for those that come after it.
+	voice *voice.Service
 }
 
 func assemble(ctx context.Context, opts Options) (p *parts, err error) {
