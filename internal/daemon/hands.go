@@ -1,3 +1,24 @@
 package daemon
 
-func (d *daemon) handsFeature() feature { return feature{} }
+import (
+	"context"
+
+	"otomo/internal/api"
+)
+
+func (d *daemon) handsFeature() feature {
+	d.hands.Changed = func() {
+		d.changed(api.HandsTopic)
+		d.changed(api.StatusTopic)
+	}
+	return feature{
+		methods: func(t methodTable) {
+			handle(t, api.GetHands, func(context.Context, *client, api.None) (api.Hands, error) {
+				return api.Hands{Active: d.hands.Active()}, nil
+			})
+		},
+		probes: func(api.Keys) []probe {
+			return []probe{{"typing", api.Missing, "install wtype", func(context.Context) (string, error) { return d.box.Runner.Find("wtype") }}}
+		},
+	}
+}

@@ -50,6 +50,7 @@ type parts struct {
 
 	box       *tools.Box
 	desk      *windows.Desk
+	hands     *capture.Hands
 	commands  *commands.Commands
 	providers *model.Providers
 	history   *history.Store
@@ -91,7 +92,7 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 	p.desk = windows.NewDesk(p.box, p.hypr, catalog)
 	p.commands = commands.Register(p.box, p.omarchy, p.desk)
 	windows.Register(p.box, p.desk)
-	capture.Register(p.box, p.hypr, catalog, screen.New(runner))
+	p.hands = capture.Register(p.box, p.hypr, catalog, screen.New(runner), p.desk)
 	files.Register(p.box)
 	runshell.Register(p.box, p.commands.Judge)
 	facts.Register(p.box, p.memory)

@@ -34,7 +34,7 @@ func Offers(suggestions []api.Suggestion) []api.Offer {
 // AsideFor says how far the panel must get out of a tool's way.
 func AsideFor(tool string) api.Aside {
 	switch tool {
-	case "omarchy_screenshot", "omarchy_screen_text":
+	case "omarchy_screenshot", "omarchy_screen_text", "click", "scroll", "type_text", "press_key":
 		return api.Hide
 	case "window", "workspace", "launch_app", "undo":
 		return api.ReleaseKeyboard

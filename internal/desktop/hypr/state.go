@@ -120,7 +120,12 @@ type Layer struct {
 	Y         int    `json:"y"`
 	Width     int    `json:"w"`
 	Height    int    `json:"h"`
+
+	level int
 }
+
+// Above reports whether the layer is drawn over the windows.
+func (l Layer) Above() bool { return l.level >= 2 }
 
 // Rect is the layer's area in screen coordinates.
 func (l Layer) Rect() image.Rectangle { return image.Rect(l.X, l.Y, l.X+l.Width, l.Y+l.Height) }
@@ -152,11 +157,14 @@ func (c *Client) ActiveWindow(ctx context.Context) (*Window, error) {
 
 // Layers lists the layers of every monitor.
 func (c *Client) Layers(ctx context.Context) ([]Layer, error) {
-	monitors, err := query[map[string]struct{ Levels map[string][]Layer }](ctx, c, "layers")
+	monitors, err := query[map[string]struct{ Levels map[int][]Layer }](ctx, c, "layers")
 	var layers []Layer
 	for _, monitor := range monitors {
-		for _, level := range monitor.Levels {
-			layers = append(layers, level...)
+		for level, some := range monitor.Levels {
+			for _, layer := range some {
+				layer.level = level
+				layers = append(layers, layer)
+			}
 		}
 	}
 	return layers, err

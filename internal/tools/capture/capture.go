@@ -1,10 +1,12 @@
-// Package capture holds the tools that read the screen and the clipboard.
+// Package capture holds the tools that read the screen and the clipboard, and the
+// hands that act on what a screenshot showed.
 package capture
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"image"
 	"math"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"otomo/internal/gate"
 	"otomo/internal/gate/undo"
 	"otomo/internal/tools"
+	"otomo/internal/tools/windows"
 )
 
 type camera struct {
@@ -21,10 +24,11 @@ type camera struct {
 	hypr   *hypr.Client
 	screen *screen.Screen
 	apps   *apps.Catalog
+	frames frames
 }
 
 // Register adds the tools to a box.
-func Register(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog, display *screen.Screen) {
+func Register(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog, display *screen.Screen, desk *windows.Desk) *Hands {
 	c := &camera{box: box, hypr: compositor, screen: display, apps: catalog}
 	tools.Add(box, tools.Tool{
 		Name: "omarchy_screenshot",
@@ -52,6 +56,7 @@ func Register(box *tools.Box, compositor *hypr.Client, catalog *apps.Catalog, di
 		Hints:       tools.Destructive | tools.Idempotent,
 	}, c.planCopy)
 	undo.Handle(box.Journal, undoCopy, c.revertCopy)
+	return c.addHands(desk)
 }
 
 type screenshotParams struct {
@@ -59,25 +64,32 @@ type screenshotParams struct {
 	MaxWidth int `json:"max_width,omitempty" default:"1568" desc:"Bounds the longer side; 64 to 3840"`
 }
 
-func (c *camera) planScreenshot(ctx context.Context, _ *gate.Caller, p screenshotParams) (*tools.Step, error) {
+func (c *camera) planScreenshot(ctx context.Context, caller *gate.Caller, p screenshotParams) (*tools.Step, error) {
 	s, err := c.resolve(ctx, p.subjectParams)
 	if err != nil {
 		return nil, err
 	}
 	run := func(ctx context.Context) (*tools.Result, error) {
-		picture, reply, err := c.shoot(ctx, s)
-		if err != nil {
-			return nil, err
-		}
-		// The height is bounded too, or a provider would shrink a tall picture and spoil the scale.
-		picture = picture.Fit(min(max(p.MaxWidth, 64), 3840))
-		area := picture.Area
-		reply["width"], reply["height"] = picture.Width, picture.Height
-		reply["origin"], reply["size"] = [2]int{area.Min.X, area.Min.Y}, [2]int{area.Dx(), area.Dy()}
-		reply["scale"] = math.Round(picture.Scale()*1e6) / 1e6
-		return &tools.Result{Data: reply, PNG: picture.PNG(), Outside: true}, nil
+		return c.screenshot(ctx, caller, s, min(max(p.MaxWidth, 64), 3840))
 	}
 	return &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: "Look at " + s.words, Target: s.words}, Run: run}, nil
+}
+
+func (c *camera) screenshot(ctx context.Context, caller *gate.Caller, what subject, side int) (*tools.Result, error) {
+	s, err := c.shoot(ctx, what)
+	if err != nil {
+		return nil, err
+	}
+	// The height is bounded too, or a provider would shrink a tall picture and spoil the scale.
+	picture, reply := s.picture.Fit(side), s.reply
+	area := picture.Area
+	reply["width"], reply["height"] = picture.Width, picture.Height
+	reply["origin"], reply["size"] = [2]int{area.Min.X, area.Min.Y}, [2]int{area.Dx(), area.Dy()}
+	reply["scale"] = math.Round(picture.Scale()*1e6) / 1e6
+	if !caller.Outside {
+		reply["frame"] = c.frames.add(&frame{caller: caller.Name, subject: what, scene: s.scene, area: area, size: image.Pt(picture.Width, picture.Height), side: side})
+	}
+	return &tools.Result{Data: reply, PNG: picture.PNG(), Outside: true}, nil
 }
 
 type textParams struct {
@@ -95,16 +107,16 @@ func (c *camera) planText(ctx context.Context, _ *gate.Caller, p textParams) (*t
 		return nil, err
 	}
 	run := func(ctx context.Context) (*tools.Result, error) {
-		picture, reply, err := c.shoot(ctx, s)
+		taken, err := c.shoot(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		read, err := c.screen.Read(ctx, picture, languages)
+		read, err := c.screen.Read(ctx, taken.picture, languages)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the screen in %s: %w", languages, err)
 		}
-		reply["text"], reply["truncated"] = c.bound(read)
-		return &tools.Result{Data: reply, Outside: true}, nil
+		taken.reply["text"], taken.reply["truncated"] = c.bound(read)
+		return &tools.Result{Data: taken.reply, Outside: true}, nil
 	}
 	return &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: "Read the text of " + s.words, Target: s.words}, Run: run}, nil
 }

@@ -20,18 +20,25 @@ import (
 	"otomo/internal/testenv"
 	"otomo/internal/tools/capture"
 	"otomo/internal/tools/toolstest"
+	"otomo/internal/tools/windows"
 )
 
-// newBench has a grim that draws any area in grey, at $SCALE percent.
 func newBench(t *testing.T) *toolstest.Bench {
+	t.Helper()
+	b, _ := newBenchWithHands(t)
+	return b
+}
+
+// newBenchWithHands has a grim that draws any area in grey, at $SCALE percent.
+func newBenchWithHands(t *testing.T) (*toolstest.Bench, *capture.Hands) {
 	t.Helper()
 	b := toolstest.New(t)
 	b.Link("head", "tr", "cat")
 	b.Script("grim", `echo "$4" >"$HOME/asked"; size=${4#* }
 w=$((${size%x*} * ${SCALE:-100} / 100)) h=$((${size#*x} * ${SCALE:-100} / 100))
 printf 'P6\n%d %d\n255\n' $w $h; head -c $((w * h * 3)) /dev/zero | tr '\0' x`)
-	capture.Register(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner), screen.New(b.Box.Runner))
-	return b
+	compositor, catalog := hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner)
+	return b, capture.Register(b.Box, compositor, catalog, screen.New(b.Box.Runner), windows.NewDesk(b.Box, compositor, catalog))
 }
 
 func decode(t *testing.T, r toolstest.Reply) image.Image {

@@ -23,6 +23,8 @@ type scene struct {
 	// Only Hyprland fills in these.
 	outputs []hypr.Monitor
 	windows []hypr.Window
+	layers  []hypr.Layer
+	focus   string
 }
 
 type monitor struct {
@@ -63,9 +65,13 @@ func (c *camera) survey(ctx context.Context) (*scene, error) {
 	if s.windows, err = c.hypr.Windows(ctx); err != nil {
 		return nil, err
 	}
-	layers, err := c.hypr.Layers(ctx)
-	if err != nil {
+	if s.layers, err = c.hypr.Layers(ctx); err != nil {
 		return nil, err
+	}
+	if active, err := c.hypr.ActiveWindow(ctx); err != nil {
+		return nil, err
+	} else if active != nil {
+		s.focus = active.Address
 	}
 	for _, m := range s.outputs {
 		s.monitors = append(s.monitors, monitor{m.Name, m.Rect(), m.Focused})
@@ -78,7 +84,7 @@ func (c *camera) survey(ctx context.Context) (*scene, error) {
 			}
 		}
 	}
-	for _, layer := range layers {
+	for _, layer := range s.layers {
 		if screen.SecretApp(layer.Namespace) {
 			s.secrets, s.secretOpen = append(s.secrets, layer.Rect()), true
 		}
@@ -129,6 +135,12 @@ func depth(w hypr.Window) (d int) {
 	return d
 }
 
+// above reports whether w is drawn over other. Hyprland does not tell the order
+// of floating windows, but focus raises one.
+func above(w, other hypr.Window) bool {
+	return under(other, w) || depth(w) > depth(other) || depth(w) == depth(other) && w.Floating && w.Recency < other.Recency
+}
+
 // window returns the area of a window, if that is what a picture of it would show.
 func (s *scene) window(address string, pid int, reply map[string]any) (image.Rectangle, error) {
 	i := slices.IndexFunc(s.windows, func(w hypr.Window) bool { return w.Address == address && w.PID == pid })
@@ -145,9 +157,7 @@ func (s *scene) window(address string, pid int, reply map[string]any) (image.Rec
 	}
 	var covering []string
 	for _, o := range s.windows {
-		// Hyprland does not tell the order of floating windows, but focus raises one.
-		above := under(w, o) || depth(o) > depth(w) || depth(o) == depth(w) && o.Floating && o.Recency < w.Recency
-		if why == "" && above && o.Rect().Overlaps(area) && s.whyUnseen(o) == "" {
+		if why == "" && above(o, w) && o.Rect().Overlaps(area) && s.whyUnseen(o) == "" {
 			if area.In(o.Rect()) || under(w, o) {
 				why = "another window covers it"
 			}

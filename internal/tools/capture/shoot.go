@@ -67,51 +67,61 @@ func (c *camera) resolve(ctx context.Context, p subjectParams) (subject, error) 
 			return image.Rectangle{}, errors.New("that region is on no monitor")
 		}}, err
 	}
-	return subject{p.Target, "the screen", func(s *scene, reply map[string]any) (image.Rectangle, error) {
+	return wholeMonitor(p.Target, p.Monitor), nil
+}
+
+// wholeMonitor is the monitor of a name, or without one the focused monitor.
+func wholeMonitor(target, name string) subject {
+	return subject{target, "the screen", func(s *scene, reply map[string]any) (image.Rectangle, error) {
 		var names []string
 		for _, m := range s.monitors {
-			if p.Monitor == "" && m.focused || strings.EqualFold(m.name, p.Monitor) {
+			if name == "" && m.focused || strings.EqualFold(m.name, name) {
 				reply["monitor"] = m.name
 				return m.area, nil
 			}
 			names = append(names, m.name)
 		}
-		refusal := tools.NotFound("monitor", p.Monitor, names)
+		refusal := tools.NotFound("monitor", name, names)
 		refusal.Fields["known"] = names
 		return image.Rectangle{}, refusal
-	}}, nil
+	}}
+}
+
+// A shot is a picture, what there is to say of it, and the scene that it shows.
+type shot struct {
+	picture *screen.Picture
+	reply   map[string]any
+	scene   *scene
 }
 
 // shoot takes a picture that shows no secret. The picture counts only if the
 // secrets and the subject were in the same places before and after it.
-func (c *camera) shoot(ctx context.Context, what subject) (*screen.Picture, map[string]any, error) {
+func (c *camera) shoot(ctx context.Context, what subject) (*shot, error) {
 	for range 3 {
 		before, err := c.survey(ctx)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		reply := map[string]any{"target": what.target}
 		area, err := what.locate(before, reply)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if slices.ContainsFunc(before.secrets, area.In) {
-			return nil, nil, errSecret
+			return nil, errSecret
 		}
 		if before.secretOpen {
-			select {
-			case <-time.After(animation):
-			case <-ctx.Done():
-				return nil, nil, ctx.Err()
+			if err := pause(ctx, animation); err != nil {
+				return nil, err
 			}
 		}
 		picture, err := c.screen.Grab(ctx, area)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		after, err := c.survey(ctx)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if now, err := what.locate(after, reply); err != nil || now != area || !after.sameSecrets(before) {
 			continue
@@ -126,7 +136,16 @@ func (c *camera) shoot(ctx context.Context, what subject) (*screen.Picture, map[
 		if hidden != nil {
 			reply["blacked_out"] = hidden
 		}
-		return picture, reply, nil
+		return &shot{picture, reply, after}, nil
 	}
-	return nil, nil, errors.New("windows kept moving while the picture was taken; try again")
+	return nil, errors.New("windows kept moving while the picture was taken; try again")
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

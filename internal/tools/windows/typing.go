@@ -29,12 +29,17 @@ func (d *Desk) Recipient(ctx context.Context) (*Recipient, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.RecipientOf(w), nil
+}
+
+// RecipientOf describes a window that is to get input.
+func (d *Desk) RecipientOf(w hypr.Window) *Recipient {
 	r := &Recipient{Name: d.label(w), desk: d, window: refOf(w)}
 	app := d.apps.Now().Owner(w.Class)
 	if app != nil && !app.Terminal && !app.Fills(apps.Terminal) && !app.Fills(apps.Editor) && !isTagged(w, apps.Terminal) && !screen.SecretApp(w.Class) {
 		r.Scope = &gate.Scope{Key: "type:" + w.Class, Words: "type into " + r.Name}
 	}
-	return r, nil
+	return r
 }
 
 // Focus gives the window the keyboard again. To answer a card, the user may

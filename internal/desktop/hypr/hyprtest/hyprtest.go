@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"image"
 	"io"
 	"net"
 	"os"
@@ -41,6 +42,7 @@ type State struct {
 	Homes map[string]string
 	// Focus is the address of the active window.
 	Focus  string
+	Cursor image.Point
 	Locked bool
 	// PerMonitor gives each monitor its own workspaces 1 to 10, as Omarchy 4.5 does.
 	PerMonitor bool
@@ -216,6 +218,8 @@ func (s *State) query(request string) any {
 		return s.Binds
 	case "j/configerrors":
 		return append([]string{""}, s.ConfigErrors...)
+	case "j/cursorpos":
+		return map[string]int{"x": s.Cursor.X, "y": s.Cursor.Y}
 	case "j/locked":
 		return map[string]bool{"locked": s.Locked}
 	case "j/layers":

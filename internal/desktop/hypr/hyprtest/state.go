@@ -172,6 +172,9 @@ func (s *State) dispatch(lua string) string {
 		} else {
 			s.show(space)
 		}
+	case name == "cursor.move":
+		s.Cursor.X, _ = strconv.Atoi(args["x"])
+		s.Cursor.Y, _ = strconv.Atoi(args["y"])
 	case name == "workspace.move":
 		s.moveWorkspace(s.space(args["workspace"]), s.monitor(args["monitor"]))
 	case w != nil:
