@@ -16,9 +16,11 @@ import (
 )
 
 // form is a Qt app with two fields and a button, which says what it holds in its title.
-const form = `import QtQuick
+const form = `//@ pragma AppId form
+import QtQuick
 import QtQuick.Controls
-Window {
+import Quickshell
+FloatingWindow {
   id: form
   property int clicks
   visible: true
@@ -44,7 +46,7 @@ func TestTheHandsWorkARealApp(t *testing.T) {
 			defer setScale(1)
 			d.sh("omarchy-shell", "notifications", "dismissAll")
 			d.write("form.qml", form)
-			app := exec.Command("/usr/lib/qt6/bin/qml", d.Dirs.Home+"/form.qml")
+			app := exec.Command("qs", "-p", d.Dirs.Home+"/form.qml")
 			app.Env = append(os.Environ(), "QT_QUICK_BACKEND=software", "QT_WAYLAND_DISABLE_WINDOWDECORATION=1")
 			testenv.Must(t, app.Start())
 			go app.Wait() //nolint:errcheck // the desktop's clean-up kills it

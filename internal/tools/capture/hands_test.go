@@ -33,7 +33,7 @@ func newHandsBench(t *testing.T) *handsBench {
 	b.Bench, b.hands = newBenchWithHands(t)
 	b.hypr = hyprtest.Start(b.Bin)
 	b.hypr.Install("chromium", "Chromium")
-	b.hypr.Edit(func(s *hyprtest.State) { s.Focus = hyprtest.Browser })
+	b.hypr.Edit(func(s *hyprtest.State) { s.Focus, s.Windows[0].Recency, s.Windows[1].Recency = hyprtest.Browser, 0, 1 })
 	b.User.Answer = api.Once
 	b.Write("input", "")
 	b.Script("wtype", `shift 2; if [ "$1" = -d ]; then echo "type [$(cat)]"; else echo "$@"; fi >>"$HOME/input"`)
