@@ -3,8 +3,11 @@ package redact
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"otomo/internal/sys/phrase"
 )
 
 // shortMessage is the most characters in a body that may be there only to carry a code.
@@ -58,10 +61,12 @@ func (m *message) codeShaped(c candidate) bool {
 			return false // a short number among others is not what the message is for
 		}
 	}
-	// Four or five digits in the midst of a sentence more often count the next word.
+	// Four or five digits in the midst of a sentence more often count the next word,
+	// but only where the cues cover the language does their absence show that.
 	opens := c.from == 0 || strings.ContainsAny(before, ":：\n")
 	closes := c.to == len(m.words) || strings.TrimSpace(after) != "" || strings.Contains(after, "\n")
-	return closes || opens && !m.english() || m.says(c.from-1) || m.says(c.to) || m.endsWithVerb(c)
+	return closes || opens && !m.english() || m.says(c.from-1) || m.says(c.to) || m.tag(c.from-1) == "use" ||
+		m.endsWithVerb(c) || !m.familiar(c)
 }
 
 // endsWithVerb reports whether only a word or two follow c, in a script whose languages put "is" last.
@@ -69,6 +74,31 @@ func (m *message) endsWithVerb(c candidate) bool {
 	first, _ := utf8.DecodeRuneInString(m.raw(c.to))
 	return len(m.words)-c.to <= 2 && m.gap(c.to) == " " && !unicode.Is(unicode.Latin, first)
 }
+
+// familiar reports whether the words around c are in a language whose cues are well known.
+func (m *message) familiar(c candidate) bool {
+	next := m.words[c.to].Text
+	first, _ := utf8.DecodeRuneInString(next)
+	if m.english() || unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
+		return true
+	}
+	if len(next) > 3 && (strings.HasSuffix(next, "s") || strings.HasSuffix(next, "ed")) { // a plural, or "received"
+		return true
+	}
+	if slices.Contains([]string{"st", "street", "ave", "avenue", "rd", "road"}, m.words[min(c.to+1, len(m.words)-1)].Text) {
+		return true
+	}
+	return slices.ContainsFunc(m.words, func(w phrase.Word) bool { return slices.Contains(smallWords(), w.Text) })
+}
+
+// smallWords give away English, German, French, Spanish, Portuguese, Italian, Dutch or Russian.
+var smallWords = sync.OnceValue(func() []string {
+	return strings.Fields(`you your we our my it this that has is in for now today left about there thanks
+		der die das und wir ist sind wurde wurden haben hat mit für von heute noch
+		le les des vous nous est sont pour avec il une été   el los las hay con para una por hoy
+		você foram são com hoje uma   gli sono che per della oggi stati   het een zijn van voor vandaag
+		было уже всего сегодня вас это что еще`)
+})
 
 // english reports whether the message has one of the small words that English is hard to write without.
 func (m *message) english() bool {
