@@ -18,6 +18,7 @@ var (
 	handle  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s(])@[\pL\d]`) })
 	// A discount is a round percentage with a minus sign.
 	discount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)[-−–][1-9][05] ?%`) })
+	underWay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\d.,])\d\d?(?:[.,]\d+)? ?%`) })
 	percent  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\d ?%|\b\d+ ?(?:of|/|von|de|sur|из) ?\d+\b`)
 	})
@@ -120,6 +121,8 @@ func isNoise(it Item, e envelope, hints map[string]string, r reading) bool {
 		return it.Kind == Mail && it.Intent == Update && (r.has("advert") || r.discounts())
 	case it.Kind == System && r.has("quoting") && read(it.Title).only("quoting"):
 		return true
+	case it.Kind != "" && it.Intent != Failure && read(it.Title).only("progress") && underWay().MatchString(r.text):
+		return true // "45% done" is not done
 	case gauge && hints["category"] != "transfer.error" && read(it.Title).only("progress"):
 		return hints["value"] != "100" && !strings.Contains(strings.ToLower(it.Body), "failed")
 	case it.Intent == Failure || it.Title == "Reminder":
