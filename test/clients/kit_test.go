@@ -111,9 +111,12 @@ func TestOneSessionRecallsWhatAnotherChanged(t *testing.T) {
 func TestNoisyOutputIsFoldedAndItsStatusKept(t *testing.T) {
 	Each(t, func(t *testing.T, agent *Agent) {
 		o := hookUp(t, agent)
-		agent.Bin.Script("pytest", `echo "===== test session starts ====="; i=0
+		// OpenCode drops what it has not read when a command exits, so this writes once, and lingers.
+		agent.Bin.Link("sleep")
+		agent.Bin.Script("pytest", `report=$(echo "===== test session starts ====="; i=0
 while [ $i -lt $1 ]; do i=$((i+1)); echo "tests/test_a.py::test_case_$i PASSED [ 50%]"; done
-[ $2 = 0 ] || echo "FAILED tests/test_a.py::test_sum - assert 1 == 2"; echo "===== $1 passed in 0.1s ====="; exit $2`)
+[ $2 = 0 ] || echo "FAILED tests/test_a.py::test_sum - assert 1 == 2"; echo "===== $1 passed in 0.1s =====")
+echo "$report"; sleep 1; exit $2`)
 		agent.Bin.Write(".omp/agent/config.yml", "shellMinimizer:\n  enabled: false\n")
 
 		session := agent.Run("run the tests", Shell("pytest 100 0"), Shell("pytest 100 3"), Shell("pytest 900 0"))
