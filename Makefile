@@ -1,9 +1,12 @@
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 
-.PHONY: build test lint bench test-desktop
+.PHONY: build dist test lint bench test-desktop
 
 build:
 	$(BUILD) -o otomo ./cmd/otomo
+
+dist:
+	go run ./packaging dist
 
 test:
 	go test ./...

@@ -59,6 +59,9 @@ func Main(args []string) int {
 	return 1
 }
 
+// Commands returns the tree of commands, to write a manual and completions from.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "otomo",
