@@ -23,7 +23,16 @@ Item {
     connect: "Connect a model",
     actions: "Quick actions",
     memory: "Memory",
-    health: "Health"
+    health: "Health",
+    voice: "Voice",
+    packs: "Packs",
+    skills: "Skills",
+    browser: "Browser",
+    sources: "Sources",
+    source: "Source",
+    "add-source": "Add a source",
+    research: "Research",
+    topic: "Topic"
   })[Otomo.page] ?? ""
 
   implicitHeight: Look.space(30)
@@ -66,7 +75,7 @@ Item {
           height: width
           radius: width / 2
           color: Look.accent
-          visible: tab.modelData.name === "digest" && Otomo.unread > 0
+          visible: ({ digest: Otomo.unread > 0, settings: !!Otomo.status.release })[tab.modelData.name] ?? false
         }
 
         MouseArea {
