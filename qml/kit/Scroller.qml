@@ -7,7 +7,15 @@ Item {
 
   default property alias content: column.data
   property alias spacing: column.spacing
+  readonly property alias position: view.contentY
   readonly property Item focused: root.Window.activeFocusItem
+
+  // resume puts the view back at an earlier position, and gives the focus to an item there.
+  function resume(position: real, item: Item): void {
+    item.forceActiveFocus()
+    fresh.position = position
+    fresh.restart()
+  }
 
   function reveal(): void {
     let ancestor = root.focused
@@ -15,13 +23,14 @@ Item {
     if (!ancestor || Look.pointed === root.focused) return
     const top = root.focused.mapToItem(column, 0, 0).y
     const margin = Look.space(36)
-    const wanted = Math.min(Math.max(view.contentY, top + root.focused.height + margin - view.height), top - margin)
+    const wanted = Math.min(Math.max(fresh.position || view.contentY, top + root.focused.height + margin - view.height), top - margin)
     view.contentY = Math.max(0, Math.min(wanted, view.contentHeight - view.height))
   }
 
   implicitHeight: column.implicitHeight
 
   onFocusedChanged: {
+    fresh.position = 0
     root.reveal()
     fresh.restart()
   }
@@ -42,6 +51,8 @@ Item {
 
     Timer {
       id: fresh
+
+      property real position: 0
 
       interval: 500
     }
