@@ -1,6 +1,7 @@
 import QtQuick
 import Quickshell.Io
 import "core"
+import "digest" as Digest
 
 // The plugin's one instance: it keeps the daemon connected, and answers IPC.
 // No method here approves anything or reveals a secret.
@@ -31,7 +32,11 @@ Item {
       else Otomo.open("")
     }
 
-    function open(tab: string): void { Otomo.open(tab) }
+    // A digest's notification comes this way, and leads to what it announced.
+    function open(tab: string): void {
+      Otomo.open(tab)
+      if (tab === "digest" && Otomo.unread > 0) Digest.Place.readUnread()
+    }
 
     function newChat(): void {
       Otomo.newChat()

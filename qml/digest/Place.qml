@@ -28,6 +28,13 @@ Singleton {
     Otomo.enter("reader")
   }
 
+  function readUnread(): void {
+    Daemon.call(root, "digest.home", {}, home => {
+      const unread = home?.digests?.find(digest => digest.unread)
+      if (unread && Otomo.page === "digest") root.read(unread.id)
+    })
+  }
+
   function showThread(thread: var): void {
     root.thread = thread
     Otomo.enter("timeline")
