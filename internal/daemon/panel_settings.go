@@ -27,6 +27,9 @@ func (p *panelHost) settingsMethods(t methodTable) {
 		}
 		return panel.Settings(p.config.Current(), sections), nil
 	})
+	handle(t, api.ListVoiceSettings, func(context.Context, *client, api.None) ([]api.SettingsSection, error) {
+		return panel.VoiceSettings(p.config.Current()), nil
+	})
 	handleIntent(t, api.SetSetting, p.setSetting)
 	handle(t, api.ReloadConfig, func(context.Context, *client, api.None) (api.Message, error) {
 		// Features hear of saves from one goroutine, so this poses as a save.

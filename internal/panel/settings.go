@@ -52,7 +52,7 @@ func ownSections() []api.Section {
 		}},
 		{Title: HotkeysSection},
 		{Title: "Appearance", Rows: []api.Row{
-			{Label: "Reduce motion", Key: "panel.reduced_motion", Help: "Keep the border and the bar icon still while working"},
+			{Label: "Reduce motion", Key: "panel.reduced_motion", Help: "Keep the border, the bar icon and the face still"},
 		}},
 	}
 }
