@@ -3,6 +3,7 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import "core"
 import "kit"
+import "voice"
 
 // The tabs, or under a tab the way back.
 Item {
@@ -121,6 +122,14 @@ Item {
 
     sourceComponent: Row {
       spacing: Look.space(4)
+
+      IconButton {
+        visible: Voice.enabled
+        iconText: Icons.talk
+        tooltipText: "Talk"
+        focusable: false
+        onClicked: Voice.talk("voice.new")
+      }
 
       IconButton {
         iconText: Icons.history

@@ -1,7 +1,9 @@
 import QtQuick
 import Quickshell.Io
+import "clip" as Clip
 import "core"
 import "digest" as Digest
+import "voice"
 
 // The plugin's one instance: it keeps the daemon connected, and answers IPC.
 // No method here approves anything or reveals a secret.
@@ -10,6 +12,19 @@ Item {
 
   Component.onCompleted: Daemon.retain()
   Component.onDestruction: Daemon.release()
+
+  // Windows are named by their files, so that none is compiled until it is needed.
+  Loader {
+    active: Voice.shown && !Voice.windowed || Voice.camera
+    source: "voice/Surface.qml"
+  }
+
+  Loader {
+    active: Voice.windowed
+    source: "voice/Docked.qml"
+  }
+
+  Clip.Overlay { id: clipper }
 
   IpcHandler {
     target: "otomo.assistant"
@@ -23,7 +38,9 @@ Item {
         working: Otomo.working,
         waiting: Otomo.cards.length,
         unread: Otomo.unread,
-        model: Otomo.model
+        model: Otomo.model,
+        voice: Voice.phase,
+        microphone: Voice.recording || Voice.now.wake === "listening"
       })
     }
 
@@ -45,7 +62,20 @@ Item {
 
     function digest(): void { Otomo.open("digest") }
 
-    function stop(): void { Daemon.send("cancel.all", {}) }
+    function voiceToggle(): void { Voice.talk("voice.toggle") }
+
+    function newVoiceChat(): void { Voice.talk("voice.new") }
+
+    function voiceCancel(): void { Voice.cancel() }
+
+    function clip(): void { clipper.start() }
+
+    function continueInHerdr(): void { Herdr.handOver() }
+
+    function stop(): void {
+      Voice.cancel()
+      Daemon.send("cancel.all", {})
+    }
 
     function reloadConfig(): void { Daemon.send("config.reload", {}) }
   }

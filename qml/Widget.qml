@@ -5,6 +5,7 @@ import Quickshell
 import qs.Ui as Ui
 import "core"
 import "kit"
+import "voice"
 
 // The bar icon, once on each monitor. Its panel exists only while it shows.
 Ui.BarWidget {
@@ -12,7 +13,13 @@ Ui.BarWidget {
 
   readonly property bool opened: Otomo.host === root
   readonly property string monitor: (root.QsWindow.window as QsWindow)?.screen?.name ?? ""
-  readonly property bool alarmed: Otomo.mood === "approval" || Otomo.mood === "fault"
+  // An open camera or microphone shows before all but an approval.
+  readonly property string mood: Otomo.mood === "approval" ? "approval"
+    : Voice.camera ? "camera"
+    : Voice.recording ? "recording"
+    : Voice.now.wake === "listening" && Otomo.mood !== "fault" && Otomo.mood !== "acted" ? "waking"
+    : Otomo.mood
+  readonly property bool alarmed: ["approval", "camera", "fault"].includes(root.mood)
   property bool popoutSwitchClosing: false
 
   function open(): void { Otomo.showOn(root) }
@@ -45,18 +52,32 @@ Ui.BarWidget {
 
     anchors.fill: parent
     bar: root.bar
-    text: Otomo.mood === "approval" ? Icons.approval : Otomo.mood === "fault" ? Icons.fault : Otomo.mood === "acted" ? Icons.bolt : Icons.otomo
-    active: Otomo.mood !== "idle" && Otomo.mood !== "unread"
+    text: ({
+      approval: Icons.approval,
+      camera: Icons.camera,
+      recording: Icons.microphone,
+      waking: Icons.microphone,
+      fault: Icons.fault,
+      acted: Icons.bolt
+    })[root.mood] ?? Icons.otomo
+    active: !["idle", "unread", "waking"].includes(root.mood)
     activeColor: root.alarmed ? Look.urgent : Look.accent
     dimmed: Daemon.phase === "stopped"
     tooltipText: root.opened ? "" : ({
       working: Daemon.phase === "building" ? "Otomo is being built" : "Otomo is working",
       acted: "An agent just acted",
       approval: "Otomo needs your approval",
+      camera: "Otomo is using the camera",
+      recording: "Otomo's microphone is open",
+      waking: "Otomo is listening for its wake phrase",
       unread: "A digest is waiting",
       fault: "Otomo needs attention"
-    })[Otomo.mood] ?? "Otomo"
-    onPressed: root.opened ? root.close() : root.open()
+    })[root.mood] ?? (Otomo.status.release ? "A newer Otomo is out" : "Otomo")
+    onPressed: mouseButton => {
+      if (mouseButton === Qt.RightButton && Voice.enabled) Voice.talk("voice.toggle")
+      else if (root.opened) root.close()
+      else root.open()
+    }
 
     Rectangle {
       x: Math.round(parent.width / 2) + Look.space(4)
@@ -65,7 +86,7 @@ Ui.BarWidget {
       height: width
       radius: width / 2
       color: Look.accent
-      visible: Otomo.mood === "unread"
+      visible: Otomo.mood === "unread" || !!Otomo.status.release
     }
   }
 

@@ -1,7 +1,10 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import QtQuick.Layouts
 import "../core"
 import "../kit"
+import "../voice"
 
 // What can be done with a turn that is over.
 RowLayout {
@@ -16,6 +19,12 @@ RowLayout {
   CopyButton {
     visible: !!root.row.can_copy
     row: root.row.index
+  }
+
+  Loader {
+    active: Voice.enabled && !!root.row.can_copy
+    visible: active
+    sourceComponent: ReadAloud { what: ({ turn: root.row.turn }) }
   }
 
   IconButton {
@@ -43,4 +52,34 @@ RowLayout {
   }
 
   Item { Layout.fillWidth: true }
+
+  // Only the last turn can be asked again, and only it leads on.
+  Loader {
+    active: !!root.row.can_retry
+    visible: active
+
+    sourceComponent: Row {
+      spacing: Look.space(4)
+
+      Query {
+        id: herdr
+
+        method: "herdr.available"
+      }
+
+      Action {
+        anchors.verticalCenter: parent.verticalCenter
+        visible: !!herdr.result?.available
+        bordered: false
+        iconText: Icons.terminal
+        text: "Continue in Herdr"
+        foreground: Look.dim
+        horizontalPadding: Look.space(5)
+        verticalPadding: Look.space(2)
+        onClicked: Herdr.handOver()
+      }
+
+      Offer {}
+    }
+  }
 }

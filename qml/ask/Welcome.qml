@@ -1,6 +1,7 @@
 import QtQuick.Layouts
 import "../core"
 import "../kit"
+import "../voice"
 
 // The first thing that a new user sees.
 ColumnLayout {
@@ -29,4 +30,6 @@ ColumnLayout {
     font.pixelSize: Look.small
     wrapMode: Label.Wrap
   }
+
+  Offer { Layout.topMargin: -Look.space(6) }
 }

@@ -28,6 +28,7 @@ Singleton {
 
   signal changed(string topic)
   signal pushed(var event)
+  signal levelled(string levels)
 
   // A reload may make the next service before it destroys the last, so they are counted.
   function retain(): void {
@@ -118,7 +119,8 @@ Singleton {
       onOpened: link.call("hello", { protocol: root.protocol, role: "panel" }, (_, error) => root.greeted(error))
       onEnded: root.lost()
       onPushed: event => {
-        if (event.type !== "changed") root.pushed(event)
+        if (event.type === "voice_levels") root.levelled(event.text)
+        else if (event.type !== "changed") root.pushed(event)
         else if (event.text === "stopped") root.enter("stopped", "")
         else root.changed(event.text)
       }

@@ -3,6 +3,7 @@ import QtQuick.Layouts
 import QtQuick.Templates as T
 import "../core"
 import "../kit"
+import "../voice"
 
 // A template's file. The daemon checks it, and it is reviewed before it is installed.
 FocusScope {
@@ -75,6 +76,8 @@ FocusScope {
         Layout.fillWidth: true
         text: "Ctrl+Enter reviews it"
       }
+
+      Dictate { target: input }
 
       Action {
         text: "Start over"

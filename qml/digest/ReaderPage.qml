@@ -3,6 +3,7 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import "../core"
 import "../kit"
+import "../voice"
 
 // One digest. The models are counts, so that an entry keeps the keyboard focus when it is marked.
 Page {
@@ -14,11 +15,16 @@ Page {
 
   problem: read.error
 
+  Keys.onPressed: event => {
+    event.accepted = event.key === Qt.Key_R && event.modifiers === Qt.NoModifier && Voice.enabled
+    if (event.accepted && !event.isAutoRepeat) aloud.press()
+  }
+
   foot: Caption {
     width: parent.width
     visible: root.sections.length > 0
     leftPadding: Look.inset
-    text: "Enter more · D done · S snooze · O open · W why · + − rate"
+    text: "Enter more · D done · S snooze · O open · W why · + − rate" + (Voice.enabled ? " · R read" : "")
   }
 
   Query {
@@ -30,9 +36,19 @@ Page {
   }
 
   Words {
+    rightPadding: Look.inset + (aloud.visible ? aloud.width : 0)
     text: root.digest.title ?? ""
     font.pixelSize: Look.title
     font.bold: true
+
+    ReadAloud {
+      id: aloud
+
+      anchors.right: parent.right
+      anchors.rightMargin: Look.space(4)
+      focusable: false
+      what: ({ digest: Place.digest })
+    }
   }
 
   Words {

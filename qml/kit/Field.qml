@@ -1,7 +1,25 @@
-import qs.Ui as Ui
+pragma ComponentBehavior: Bound
 
-// One line of input.
+import QtQuick
+import qs.Ui as Ui
+import "../voice"
+
+// One line of input. It takes dictation, unless it is a secret or too narrow for words.
 Ui.TextField {
+  id: root
+
   foreground: Look.text
   placeholderTextColor: Look.dim
+  rightPadding: root.leftPadding + (microphone.active ? microphone.width - Look.space(4) : 0)
+
+  Loader {
+    id: microphone
+
+    anchors.right: parent.right
+    anchors.rightMargin: Look.space(4)
+    anchors.verticalCenter: parent.verticalCenter
+    active: Voice.enabled && !root.password && !root.readOnly && root.width > Look.space(100)
+    opacity: root.activeFocus || root.hovered ? 1 : 0
+    sourceComponent: Dictate { target: root }
+  }
 }
