@@ -37,6 +37,10 @@ var defaults = []hotkey{
 	{"SUPER + ALT + N", "newChat", "New chat", 57},
 	{"SUPER + ALT + X", "stop", "Stop", 53},
 	{"SUPER + ALT + D", "digest", "Digest", 40},
+	{"SUPER + ALT + A", "voiceToggle", "Talk", 38},
+	{"SUPER + CTRL + ALT + A", "newVoiceChat", "New voice chat", 38},
+	{"SUPER + ALT + C", "clip", "Clip", 54},
+	{"SUPER + ALT + H", "continueInHerdr", "Continue in Herdr", 43},
 }
 
 func (h hotkey) description() string { return "Otomo: " + h.label }

@@ -21,13 +21,13 @@ func setUp(t *testing.T, lua string) (*testenv.Bin, *Hotkeys) {
 	return bin, New(ledger.New(bin.Runtime), bin.Home, bin.Runner().Getenv)
 }
 
-// run applies a plan, and returns the keys' states and the file.
+// run applies a plan, and returns the states of the first three keys, and the file.
 func run(t *testing.T, h *Hotkeys, opts ledger.Options) (states, lua string, err error) {
 	t.Helper()
 	plan, keys, err := h.Plan(t.Context(), opts)
 	testenv.Must(t, err)
 	err = h.Apply(t.Context(), plan, keys)
-	for _, key := range keys {
+	for _, key := range keys[:min(3, len(keys))] {
 		states += fmt.Sprintf("%s(%s)", key.State, key.TakenBy)
 	}
 	source, _ := os.ReadFile(h.Dir + "/" + file)
@@ -59,6 +59,24 @@ func TestWithoutHyprlandTheFilesSayWhatIsFree(t *testing.T) {
 	}
 }
 
+func TestChordsThatShareAKeyAreTakenOneByOne(t *testing.T) {
+	_, h := setUp(t, `o.bind("SUPER + ALT + code:38", "Mine", "x")`)
+	_, lua, err := run(t, h, ledger.Options{})
+	if err != nil || strings.Contains(lua, "voiceToggle") || !strings.Contains(lua, "newVoiceChat") {
+		t.Errorf("got %v:\n%s", err, lua)
+	}
+}
+
+func TestThePluginHasEveryHotkeysMethod(t *testing.T) {
+	service, err := os.ReadFile("../../../qml/Service.qml")
+	testenv.Must(t, err)
+	for _, hot := range defaults {
+		if !strings.Contains(string(service), "function "+hot.method+"()") {
+			t.Errorf("%s calls %s, which the plugin lacks", hot.chord, hot.method)
+		}
+	}
+}
+
 func TestTheLiveListSaysWhatIsFree(t *testing.T) {
 	bin, h := setUp(t, `if false then o.bind("SUPER + ALT + N", "Never", "x") end`)
 	hyprtest.Start(bin).Edit(func(s *hyprtest.State) {
@@ -86,7 +104,7 @@ func TestARerunAddsWhatIsMissingAndKeepsTheUsersChanges(t *testing.T) {
 	bin, h := setUp(t, "")
 	_, lua, _ := run(t, h, ledger.Options{})
 	want := strings.NewReplacer("SUPER + ALT + N", "SUPER + N", defaults[1].line(), "-- "+defaults[1].line()).Replace(lua)
-	bin.Write(bindings, strings.Replace(want, defaults[2].line()+"\n", "", 1))
+	bin.Write(bindings, strings.Replace(want, defaults[len(defaults)-1].line()+"\n", "", 1))
 	if states, lua, err := run(t, h, ledger.Options{}); err != nil || states != "custom()custom()bound()" || lua != want {
 		t.Errorf("got %s (%v):\n%s", states, err, lua)
 	}
