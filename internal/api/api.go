@@ -51,7 +51,7 @@ const (
 
 	ListModels Method[ModelQuery, ModelList] = "model.list"
 	Login      Method[Credential, LoggedIn]  = "login"
-	Logout     Method[Credential, None]      = "logout"
+	Logout     Method[Credential, Message]   = "logout"
 )
 
 // A Role is what a client can show.
@@ -178,6 +178,8 @@ type ModelQuery struct {
 type ModelList struct {
 	Models   []string `json:"models"`
 	Problems []string `json:"problems,omitempty"`
+	// Shortlist holds those that were used lately, and each provider's first few.
+	Shortlist []string `json:"shortlist,omitempty"`
 }
 
 // A Credential is a provider's key. With none, [Login] tries the one it would use.

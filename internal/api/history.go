@@ -15,6 +15,7 @@ type Conversation struct {
 	Questions int       `json:"questions"`
 	Created   time.Time `json:"created"`
 	Used      time.Time `json:"used"`
+	Usage
 }
 
 // A Match is a question or answer that a search found.

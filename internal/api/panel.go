@@ -42,7 +42,6 @@ const (
 	SetSetting      Method[Setting, None]            = "settings.set"
 	ReloadConfig    Method[None, Message]            = "config.reload"
 	ClearData       Method[Named, Message]           = "data.clear"
-	ListProviders   Method[None, []ProviderAddress]  = "provider.list"
 	ConnectProvider Method[ProviderLogin, ModelList] = "provider.connect"
 )
 
@@ -215,13 +214,6 @@ type SettingsRow struct {
 type Setting struct {
 	Key   string `json:"key"`
 	Value string `json:"value"`
-}
-
-// A ProviderAddress is a provider that the config knows.
-type ProviderAddress struct {
-	Name  string `json:"name"`
-	Title string `json:"title"`
-	URL   string `json:"url"`
 }
 
 // A ProviderLogin connects a known Provider, or a new one at URL.

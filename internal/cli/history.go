@@ -22,7 +22,7 @@ func (a *app) historyCommand() *cobra.Command {
 			return err
 		}
 		return showList(a, conversations, "There are no conversations yet.", func(c api.Conversation) []string {
-			return []string{c.ID, when(c.Used), c.Title}
+			return []string{c.ID, when(c.Used), c.Words(), c.Title}
 		})
 	})
 	search := command("search WORDS", "Search questions and answers", 1, -1, func(ctx context.Context, args []string) error {
@@ -67,7 +67,7 @@ func (a *app) transcriptCommand(use, short string, plain func(api.Transcript)) *
 
 func printTranscript(t api.Transcript) {
 	paint := term.PainterFor(os.Stdout)
-	fmt.Println(paint.Paint(term.Dim, text.Line(t.ID+", "+when(t.Created)+", "+t.Model, 200)))
+	fmt.Println(paint.Paint(term.Dim, text.Line(strings.TrimSuffix(t.ID+", "+when(t.Created)+", "+t.Model+", "+t.Words(), ", "), 200)))
 	for _, e := range t.Entries {
 		said := strings.TrimSpace(text.Clean(e.Text))
 		switch {

@@ -14,47 +14,76 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/cli/term"
+	"otomo/internal/config"
 	"otomo/internal/sys/text"
 )
 
 // modelsOffered keeps a provider's hundreds of models from burying its newest.
 const modelsOffered = 15
 
+// loginOptions are the flags of `otomo login`.
+type loginOptions struct {
+	url                  string
+	find, key, noBrowser bool
+}
+
 func (a *app) loginCommand() *cobra.Command {
-	var baseURL string
-	cmd := command("login [PROVIDER]", "Connect a model: store a provider's key, and pick one of its models", 0, 1, func(ctx context.Context, args []string) error {
+	var opts loginOptions
+	cmd := command("login [PROVIDER]", "Connect a model: sign in or store a key, and pick one of its models", 0, 1, func(ctx context.Context, args []string) error {
 		keyboard := term.OpenKeyboard()
-		provider, err := a.chooseProvider(ctx, keyboard, args)
+		l, err := a.connect(ctx, api.Script, nil)
 		if err != nil {
 			return err
 		}
-		if baseURL != "" {
-			if err := a.setConfig("providers."+provider+".base_url", baseURL); err != nil {
-				return err
-			}
+		defer l.Close()
+		var done api.LoggedIn
+		if opts.find && len(args) > 0 {
+			return errors.New("--find takes no provider; it names the server itself")
+		} else if opts.find {
+			done.Models, err = a.findServer(ctx, l, keyboard)
+		} else {
+			done, err = a.login(ctx, l, keyboard, args, opts)
 		}
-		return a.login(ctx, keyboard, provider)
+		if err != nil {
+			return err
+		} else if a.json {
+			return printJSON(done)
+		} else if done.StoredIn != "" {
+			fmt.Println("The key works, and is stored in", done.StoredIn+".")
+		}
+		return a.pickModel(ctx, keyboard, done.Models)
 	})
-	cmd.Long = cmd.Short + ".\n\nThe key is asked for, or read from stdin, and checked with the provider."
-	cmd.Example = "  otomo login openai\n  pass show xai | otomo login xai\n  otomo login local --url http://127.0.0.1:8080/v1"
-	cmd.Flags().StringVar(&baseURL, "url", "", "add PROVIDER as an OpenAI-compatible endpoint at this `URL`")
+	cmd.Long = cmd.Short + ".\n\nchatgpt signs in through the browser, and a provider with a client_id by a code.\n" +
+		"For any other, the key is asked for or read from stdin, and checked.\nA coding agent (" +
+		strings.Join(config.Harnesses(), ", ") + ") uses its own sign-in."
+	cmd.Example = "  otomo login chatgpt\n  pass show xai | otomo login xai\n  otomo login --find\n  otomo login local --url http://127.0.0.1:8080/v1\n  otomo login codex"
+	cmd.Flags().StringVar(&opts.url, "url", "", "add PROVIDER as an OpenAI-compatible endpoint at this `URL`")
+	cmd.Flags().BoolVar(&opts.find, "find", false, "look for Ollama, llama.cpp and LM Studio on this machine")
+	cmd.Flags().BoolVar(&opts.key, "key", false, "take an API key, even though the provider can sign in")
+	cmd.Flags().BoolVar(&opts.noBrowser, "no-browser", false, "only print the link of a sign-in")
+	cmd.MarkFlagsMutuallyExclusive("find", "url")
 	cmd.ValidArgsFunction = a.completeProviders
 	return cmd
 }
 
-func (a *app) providers() []string { return slices.Sorted(maps.Keys(a.localConfig().Providers)) }
-
 func (a *app) completeProviders(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return a.providers(), cobra.ShellCompDirectiveNoFileComp
+	return append(slices.Sorted(maps.Keys(a.localConfig().Providers)), config.Harnesses()...), cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) chooseProvider(ctx context.Context, keyboard *term.Keyboard, args []string) (string, error) {
+func chooseProvider(ctx context.Context, l *link, keyboard *term.Keyboard, args []string) (string, error) {
 	if len(args) > 0 {
 		return args[0], nil
 	}
-	names := a.providers()
+	providers, err := api.ListProviders.Call(ctx, l.Client, api.None{})
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, p := range providers {
+		names = append(names, p.Name)
+	}
 	if keyboard != nil {
-		hint("For a local or any other OpenAI-compatible server: otomo login NAME --url URL")
+		hint("For a server on this machine: otomo login --find. For any other: otomo login NAME --url URL")
 		if name, err := choose(ctx, keyboard, "Connect", names); name != "" || err != nil {
 			return name, err
 		}
@@ -62,40 +91,86 @@ func (a *app) chooseProvider(ctx context.Context, keyboard *term.Keyboard, args 
 	return "", fmt.Errorf("name a provider: %s", strings.Join(names, ", "))
 }
 
-func (a *app) login(ctx context.Context, keyboard *term.Keyboard, provider string) error {
-	l, err := a.connect(ctx, api.Script, nil)
+func (a *app) login(ctx context.Context, l *link, keyboard *term.Keyboard, args []string, opts loginOptions) (done api.LoggedIn, err error) {
+	provider, err := chooseProvider(ctx, l, keyboard, args)
+	if err == nil && opts.url != "" {
+		err = a.setConfig("providers."+provider+".base_url", opts.url)
+	}
 	if err != nil {
-		return err
+		return done, err
 	}
-	defer l.Close()
-	// An unknown name should fail before a key is typed for it.
-	if names := a.providers(); !slices.Contains(names, provider) {
-		return fmt.Errorf("there is no provider %q, only %s; add one with --url", provider, strings.Join(names, ", "))
+	providers, credential := a.localConfig().Providers, api.Credential{Keys: l.keys, Provider: provider}
+	switch settings, known := providers[provider]; {
+	case config.IsHarness(provider):
+	case !known: // it should fail before a key is typed for it
+		err = fmt.Errorf("there is no provider %q, only %s; add one with --url", provider, strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
+	case settings.SignsIn() && !opts.key:
+		done.Models, err = signIn(ctx, l, api.SignInRequest{Provider: provider, NoBrowser: opts.noBrowser})
+		return done, err
+	default:
+		credential.Key, err = readKey(ctx, keyboard, provider)
 	}
-	key, err := readKey(ctx, keyboard, provider)
 	if err != nil {
-		return err
+		return done, err
 	}
-	done, err := api.Login.Call(ctx, l.Client, api.Credential{Keys: l.keys, Provider: provider, Key: key})
+	return api.Login.Call(ctx, l.Client, credential)
+}
+
+// signIn ends with the connection, so Ctrl-C cancels it.
+func signIn(ctx context.Context, l *link, request api.SignInRequest) (models []string, err error) {
+	state, err := api.StartSignIn.Call(ctx, l.Client, request)
+	if err == nil && state.Waiting {
+		fmt.Fprintf(os.Stderr, "%s\n\n  %s\n\n", state.Progress, state.URL)
+		state, err = api.AwaitSignIn.Call(ctx, l.Client, api.None{})
+	}
 	if err != nil {
-		return err
+		return nil, err
+	} else if state.Error != "" {
+		return nil, errors.New(state.Error)
 	}
-	if a.json {
-		return printJSON(done)
+	fmt.Fprintln(os.Stderr, state.Progress)
+	return state.Models, nil
+}
+
+// findServer connects the only server that is found, or the one that the user picks.
+func (a *app) findServer(ctx context.Context, l *link, keyboard *term.Keyboard) (models []string, err error) {
+	servers, err := api.FindServers.Call(ctx, l.Client, api.None{})
+	if err != nil {
+		return nil, err
 	}
-	if done.StoredIn != "" {
-		fmt.Println("The key works, and is stored in", done.StoredIn+".")
+	var found []string
+	for _, s := range servers {
+		found = append(found, fmt.Sprintf("%s at %s, with %s", s.Title, s.URL, text.Count(len(s.Models), "model")))
 	}
+	picked := found[0]
+	if len(found) > 1 && keyboard == nil {
+		picked = ""
+	} else if len(found) > 1 {
+		if picked, err = choose(ctx, keyboard, "Connect", found); err != nil {
+			return nil, err
+		}
+	}
+	if picked == "" {
+		return nil, fmt.Errorf("found %s; connect one with `otomo login local --url URL`", strings.Join(found, "; and "))
+	}
+	if !a.json {
+		fmt.Println("Found " + picked + ".")
+	}
+	list, err := api.ConnectProvider.Call(ctx, l.Client, api.ProviderLogin{URL: servers[slices.Index(found, picked)].URL})
+	return list.Models, err
+}
+
+func (a *app) pickModel(ctx context.Context, keyboard *term.Keyboard, models []string) (err error) {
 	var model string
-	if len(done.Models) == 1 && a.localConfig().Model == "" {
-		model = done.Models[0]
-	} else if keyboard != nil && len(done.Models) > 0 {
-		if model, err = choose(ctx, keyboard, "Use", done.Models[:min(len(done.Models), modelsOffered)]); err != nil {
+	if len(models) == 1 && a.localConfig().Model == "" {
+		model = models[0]
+	} else if keyboard != nil && len(models) > 0 {
+		if model, err = choose(ctx, keyboard, "Use", models[:min(len(models), modelsOffered)]); err != nil {
 			return err
 		}
 	}
 	if model == "" {
-		fmt.Printf("`otomo models %s` lists its %s; `otomo config set model NAME` picks one.\n", provider, text.Count(len(done.Models), "model"))
+		fmt.Printf("`otomo models` lists its %s; `otomo config set model NAME` picks one.\n", text.Count(len(models), "model"))
 		return nil
 	}
 	if err := a.setConfig("model", model); err != nil {
@@ -128,9 +203,12 @@ func choose(ctx context.Context, keyboard *term.Keyboard, verb string, options [
 }
 
 func (a *app) logoutCommand() *cobra.Command {
-	cmd := command("logout PROVIDER", "Erase a provider's stored key", 1, 1, func(ctx context.Context, args []string) error {
-		_, err := call(ctx, a, api.Logout, api.Credential{Provider: args[0]})
-		return err
+	cmd := command("logout PROVIDER", "Sign out of a provider, and erase its stored key", 1, 1, func(ctx context.Context, args []string) error {
+		said, err := call(ctx, a, api.Logout, api.Credential{Provider: args[0]})
+		if err != nil {
+			return err
+		}
+		return a.show(said, func() { fmt.Println(said.Message) })
 	})
 	cmd.ValidArgsFunction = a.completeProviders
 	return cmd

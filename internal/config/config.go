@@ -4,6 +4,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,12 +50,24 @@ type Provider struct {
 	API           string `toml:"api"`
 	APIKeyEnv     string `toml:"api_key_env"`
 	ContextTokens int    `toml:"context_tokens"`
+	// Issuer is where to sign in with ChatGPT. It also selects that route's rules for requests.
+	Issuer string `toml:"issuer"`
+	// ClientID turns on signing in with a device code, at the endpoints that follow.
+	ClientID  string `toml:"client_id"`
+	DeviceURL string `toml:"device_url"`
+	TokenURL  string `toml:"token_url"`
+	RevokeURL string `toml:"revoke_url"`
+	Scope     string `toml:"scope"`
 }
+
+// SignsIn reports whether the provider is connected by signing in.
+func (p Provider) SignsIn() bool { return p.Issuer != "" || p.ClientID != "" }
 
 // Assistant holds the [assistant] keys.
 type Assistant struct {
-	DesktopContext bool `toml:"desktop_context"`
-	StallTimeoutS  int  `toml:"stall_timeout_s"`
+	DesktopContext bool     `toml:"desktop_context"`
+	StallTimeoutS  int      `toml:"stall_timeout_s"`
+	LocalServers   []string `toml:"local_servers"`
 }
 
 // History holds the [history] keys.
@@ -98,22 +111,24 @@ type Log struct {
 // Default returns the settings of an empty file.
 func Default() *Config {
 	c := &Config{
-		Assistant: Assistant{DesktopContext: true, StallTimeoutS: 120},
-		History:   History{Keep: 1000},
-		Policy:    Policy{Ask: true, AskTimeoutS: 60},
-		Server:    Server{Port: 8765, TimeoutMS: 30_000, MaxOutputB: 256 << 10},
-		Log:       Log{Level: "info", Activity: true, ActivityMaxBytes: 1 << 20, ActivityFile: "activity.jsonl"},
-		MCP:       defaultMCP(),
-		Panel:     defaultPanel(),
-		Digest:    defaultDigest(),
-		Kit:       defaultKit(),
-		Voice:     defaultVoice(),
-		Harness:   defaultHarness(),
-		Packs:     defaultPacks(),
-		Web:       defaultWeb(),
-		Sources:   defaultSources(),
-		Research:  defaultResearch(),
-		Release:   defaultRelease(),
+		Assistant: Assistant{DesktopContext: true, StallTimeoutS: 120, LocalServers: []string{
+			"http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1",
+		}},
+		History:  History{Keep: 1000},
+		Policy:   Policy{Ask: true, AskTimeoutS: 60},
+		Server:   Server{Port: 8765, TimeoutMS: 30_000, MaxOutputB: 256 << 10},
+		Log:      Log{Level: "info", Activity: true, ActivityMaxBytes: 1 << 20, ActivityFile: "activity.jsonl"},
+		MCP:      defaultMCP(),
+		Panel:    defaultPanel(),
+		Digest:   defaultDigest(),
+		Kit:      defaultKit(),
+		Voice:    defaultVoice(),
+		Harness:  defaultHarness(),
+		Packs:    defaultPacks(),
+		Web:      defaultWeb(),
+		Sources:  defaultSources(),
+		Research: defaultResearch(),
+		Release:  defaultRelease(),
 	}
 	c.completeProviders()
 	return c
@@ -121,13 +136,22 @@ func Default() *Config {
 
 func (c *Config) completeProviders() {
 	all := map[string]Provider{
-		"openai": {BaseURL: "https://api.openai.com/v1", API: Responses, APIKeyEnv: "OPENAI_API_KEY"},
-		"xai":    {BaseURL: "https://api.x.ai/v1", API: Responses, APIKeyEnv: "XAI_API_KEY"},
+		"openai":  {BaseURL: "https://api.openai.com/v1", API: Responses, APIKeyEnv: "OPENAI_API_KEY"},
+		"chatgpt": {BaseURL: "https://api.openai.com/v1", API: Responses, Issuer: "https://auth.openai.com"},
+		"xai": {
+			BaseURL: "https://api.x.ai/v1", API: Responses, APIKeyEnv: "XAI_API_KEY",
+			DeviceURL: "https://auth.x.ai/oauth2/device/code", TokenURL: "https://auth.x.ai/oauth2/token",
+			Scope: "openid profile email offline_access grok-cli:access api:access",
+		},
 	}
 	for name, p := range c.Providers {
 		builtIn := all[name]
 		fill(&p.BaseURL, builtIn.BaseURL)
 		fill(&p.APIKeyEnv, builtIn.APIKeyEnv)
+		fill(&p.Issuer, builtIn.Issuer)
+		fill(&p.DeviceURL, builtIn.DeviceURL)
+		fill(&p.TokenURL, builtIn.TokenURL)
+		fill(&p.Scope, builtIn.Scope)
 		fill(&p.API, builtIn.API)
 		fill(&p.API, ChatCompletions)
 		p.API = strings.ToLower(p.API)
@@ -201,16 +225,40 @@ func (c *Config) validateNames() (key, problem string) {
 		return "log.activity_file", fmt.Sprintf("must be a bare file name, not %q", name)
 	}
 	names := slices.Sorted(maps.Keys(c.Providers))
+	for _, address := range c.Assistant.LocalServers {
+		if _, err := web.ParseURL(address); err != nil {
+			return "assistant.local_servers", "is wrong: " + err.Error()
+		}
+	}
 	for _, name := range names {
+		if IsHarness(name) {
+			return "providers." + name + ".base_url", fmt.Sprintf("needs another provider name, such as %s-api: %s is a coding agent's", name, name)
+		}
 		if key, problem := c.Providers[name].validate(); problem != "" {
 			return "providers." + name + "." + key, problem
 		}
 	}
+	names = append(names, Harnesses()...)
 	provider, id, _ := strings.Cut(c.Model, "/")
 	if c.Model != "" && (id == "" || !slices.Contains(names, provider)) {
 		return "model", fmt.Sprintf("must be provider/model, not %q; the providers are %s", c.Model, strings.Join(names, ", "))
 	}
 	return "", ""
+}
+
+// checkSignInURL keeps tokens from crossing a network in the clear.
+func checkSignInURL(address string) (problem string) {
+	if address == "" {
+		return ""
+	}
+	u, err := web.ParseURL(address)
+	if err != nil {
+		return "is wrong: " + err.Error()
+	}
+	if ip, _ := netip.ParseAddr(u.Hostname()); u.Scheme != "https" && !ip.IsLoopback() && u.Hostname() != "localhost" {
+		return "must begin with https://, unless it is on this machine"
+	}
+	return ""
 }
 
 func (p Provider) validate() (key, problem string) {
@@ -219,6 +267,11 @@ func (p Provider) validate() (key, problem string) {
 	}
 	if _, err := web.ParseURL(p.BaseURL); err != nil {
 		return "base_url", "is wrong: " + err.Error()
+	}
+	for _, endpoint := range [][2]string{{"issuer", p.Issuer}, {"device_url", p.DeviceURL}, {"token_url", p.TokenURL}, {"revoke_url", p.RevokeURL}} {
+		if problem := checkSignInURL(endpoint[1]); problem != "" {
+			return endpoint[0], problem
+		}
 	}
 	if p.API != ChatCompletions && p.API != Responses {
 		return "api", fmt.Sprintf("must be %q or %q, not %q", ChatCompletions, Responses, p.API)

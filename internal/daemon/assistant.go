@@ -19,7 +19,6 @@ func (d *daemon) assistantMethods(t methodTable) {
 	})
 	d.historyMethods(t)
 	d.memoryMethods(t)
-	d.modelMethods(t)
 }
 
 func (d *daemon) ask(ctx context.Context, c *client, q api.Question) (api.Answer, error) {
@@ -34,7 +33,15 @@ func (d *daemon) ask(ctx context.Context, c *client, q api.Question) (api.Answer
 
 func (d *daemon) historyMethods(t methodTable) {
 	handle(t, api.ListHistory, func(ctx context.Context, _ *client, q api.Query) ([]api.Conversation, error) {
-		return d.history.List(ctx, q.Limit)
+		conversations, err := d.history.List(ctx, q.Limit)
+		usage, usageErr := d.history.Usage(ctx)
+		for i, c := range conversations {
+			conversations[i].Usage = usage[c.ID]
+		}
+		return conversations, errors.Join(err, usageErr)
+	})
+	handle(t, api.ListUsage, func(ctx context.Context, _ *client, _ api.None) (map[string]api.Usage, error) {
+		return d.history.Usage(ctx)
 	})
 	handle(t, api.SearchHistory, func(ctx context.Context, _ *client, q api.Query) ([]api.Match, error) {
 		return d.history.Search(ctx, q.Text, q.Limit)
@@ -47,7 +54,10 @@ func (d *daemon) historyMethods(t methodTable) {
 		if err != nil {
 			return api.Transcript{}, err
 		}
-		return d.history.Show(ctx, id)
+		transcript, err := d.history.Show(ctx, id)
+		usage, usageErr := d.history.Usage(ctx)
+		transcript.Usage = usage[id]
+		return transcript, errors.Join(err, usageErr)
 	})
 	handle(t, api.DeleteHistory, func(ctx context.Context, _ *client, s api.Selection) (_ api.None, err error) {
 		if s.All {
@@ -92,23 +102,5 @@ func (d *daemon) memoryMethods(t methodTable) {
 			facts = append(facts, fact)
 		}
 		return facts, nil
-	})
-}
-
-func (d *daemon) modelMethods(t methodTable) {
-	handle(t, api.ListModels, func(ctx context.Context, _ *client, q api.ModelQuery) (list api.ModelList, _ error) {
-		var problems []error
-		list.Models, problems = d.providers.List(ctx, q.Provider, q.Keys.Keys)
-		for _, problem := range problems {
-			list.Problems = append(list.Problems, problem.Error())
-		}
-		return list, nil
-	})
-	handle(t, api.Login, func(ctx context.Context, _ *client, c api.Credential) (done api.LoggedIn, err error) {
-		done.StoredIn, done.Models, err = d.providers.Login(ctx, c.Provider, c.Key, c.Keys.Keys)
-		return done, err
-	})
-	handle(t, api.Logout, func(ctx context.Context, _ *client, c api.Credential) (api.None, error) {
-		return api.None{}, d.providers.Logout(ctx, c.Provider)
 	})
 }

@@ -41,9 +41,6 @@ func (p *panelHost) settingsMethods(t methodTable) {
 		defer p.changed(api.ActivityTopic)
 		return api.Message{Message: "Cleared."}, p.clearData(ctx, kind.ID)
 	})
-	handle(t, api.ListProviders, func(context.Context, *client, api.None) ([]api.ProviderAddress, error) {
-		return panel.Providers(p.config.Current()), nil
-	})
 	handle(t, api.ConnectProvider, p.connectProvider)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 
 	"otomo/internal/config"
+	"otomo/internal/model/signin"
 	"otomo/internal/sys/web"
 )
 
@@ -27,6 +28,8 @@ type Client struct {
 	provider config.Provider
 	key      string
 	stall    time.Duration
+	// accounts is set if the key is a sign-in's token, which each request takes afresh.
+	accounts *signin.Accounts
 }
 
 // New returns a client for the provider that the configuration calls name. It
@@ -62,6 +65,9 @@ func dialectOf(api string) dialect {
 func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, error) {
 	api := dialectOf(c.provider.API)
 	enc := encoding{source: c.name + "/" + req.Model}
+	if c.provider.Issuer != "" {
+		enc.namespace = "otomo"
+	}
 	for retries := 0; ; {
 		body, err := marshal(api.encode(req, enc))
 		if err != nil {
@@ -98,11 +104,28 @@ func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, 
 
 // send returns a successful response, whose body the caller closes.
 func (c *Client) send(ctx context.Context, method, path string, body any) (*http.Response, error) {
+	if c.accounts == nil {
+		return c.sendWith(ctx, c.key, method, path, body)
+	}
+	for rejected := ""; ; {
+		token, err := c.accounts.Token(ctx, c.name, rejected)
+		if err != nil {
+			return nil, err
+		}
+		res, err := c.sendWith(ctx, token, method, path, body)
+		if failure, ok := errors.AsType[*Error](err); !ok || failure.Status != http.StatusUnauthorized || rejected != "" {
+			return res, err
+		}
+		rejected = token
+	}
+}
+
+func (c *Client) sendWith(ctx context.Context, key, method, path string, body any) (*http.Response, error) {
 	// openai.NewClient would add the OPENAI_* variables, and so send OpenAI's
 	// key and headers to every other provider.
 	sdk := openai.Client{Options: []option.RequestOption{
 		option.WithBaseURL(c.provider.BaseURL),
-		option.WithAPIKey(c.key),
+		option.WithAPIKey(key),
 		option.WithHTTPClient(web.Client()),
 		option.WithMaxRetries(0),
 		option.WithMiddleware(catchFailure),

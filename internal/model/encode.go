@@ -16,6 +16,8 @@ type encoding struct {
 	source string
 	// plain avoids the optional features that some servers refuse.
 	plain bool
+	// namespace, if any, holds the tools, as ChatGPT's route demands.
+	namespace string
 }
 
 // reasoning is the content of [Message.Reasoning]: whatever a model wants back

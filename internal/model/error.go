@@ -29,6 +29,9 @@ const (
 	minKey = 4
 )
 
+// PlanUsage is where a ChatGPT user sees and limits what apps take from their plan.
+const PlanUsage = "https://chatgpt.com/settings/usage"
+
 // ErrContextFull matches, with [errors.Is], an [*Error] that says that the
 // conversation is too long for the model.
 var ErrContextFull = errors.New("the conversation is too long for the model")
@@ -42,6 +45,7 @@ type Error struct {
 	// with the fix where one is known. It never holds the key.
 	Message string
 
+	code      string
 	full      bool
 	transient bool
 	checkURL  bool
@@ -64,7 +68,7 @@ func (e *Error) Is(target error) bool { return e.full && target == ErrContextFul
 // features: a model with no reasoning, reasoning sealed under another key, or a
 // server that counts no tokens or takes only text as a tool's result.
 func (e *Error) refusesExtras() bool {
-	return (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) &&
+	return e.code == "subscription_sharing_unsupported_capability" || (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) &&
 		containsAny(strings.ToLower(e.Message), "encrypted", "stream_options", "reasoning_content", "output of tool call")
 }
 
@@ -80,6 +84,7 @@ func parseError(status int, body []byte) *Error {
 	e := &Error{Status: status, Message: words(body)}
 	var codes []string
 	if json.Valid(body) {
+		e.code = first(gjson.ParseBytes(body), "error.code", "code").Str
 		for _, code := range gjson.GetManyBytes(body, "error.code", "error.type", "error.status", "code", "type") {
 			codes = append(codes, code.String())
 			if n := int(code.Int()); e.Status == 0 && n >= 400 && n < 600 {
@@ -162,9 +167,18 @@ func (c *Client) explain(err error) *Error {
 	if len(c.key) >= minKey {
 		said = strings.ReplaceAll(said, c.key, redact.Mark)
 	}
+	if c.accounts != nil {
+		for _, token := range c.accounts.Secrets() {
+			said = strings.ReplaceAll(said, token, redact.Mark)
+		}
+	}
 	e.Message = text.Line(redact.Credentials(said), maxMessage)
 	badKey := e.Status == http.StatusBadRequest && strings.Contains(strings.ToLower(said), "api key")
 	switch {
+	case e.code == "subscription_sharing_usage_limit_exceeded":
+		e.add("your plan's limit is reached, see " + PlanUsage)
+	case e.code == "subscription_sharing_user_not_eligible":
+		e.add("this needs ChatGPT Plus or Pro")
 	case e.Status == http.StatusUnauthorized || badKey:
 		e.add("run `otomo login " + c.name + "`")
 	case e.checkURL:

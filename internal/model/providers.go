@@ -10,7 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"otomo/internal/api"
 	"otomo/internal/config"
+	"otomo/internal/model/signin"
 	"otomo/internal/sys/keys"
 )
 
@@ -23,6 +25,11 @@ type Env = map[string]string
 // Providers finds the client for a provider: its settings from the config, and
 // its key from the asker's environment, the key store or the daemon's environment.
 type Providers struct {
+	// Accounts holds the sign-ins.
+	Accounts *signin.Accounts
+	// Harnesses, if not nil, adds the coding agents to the catalogue.
+	Harnesses Harnesses
+
 	config *config.File
 	store  *keys.Store
 	getenv func(string) string
@@ -31,9 +38,19 @@ type Providers struct {
 	seen []string // keys that askers sent
 }
 
+// Harnesses are the coding agents that can answer in place of a provider.
+type Harnesses interface {
+	// Installed describes those that are on this machine.
+	Installed() []api.Provider
+	// Models starts one, and returns its models as harness/model.
+	Models(ctx context.Context, name string) ([]string, error)
+	// Known returns the models of all that are installed, as far as is known without starting any.
+	Known() []string
+}
+
 // NewProviders returns the providers of a config.
 func NewProviders(cfg *config.File, store *keys.Store, getenv func(string) string) *Providers {
-	return &Providers{config: cfg, store: store, getenv: getenv}
+	return &Providers{Accounts: signin.New(store, time.Now), config: cfg, store: store, getenv: getenv}
 }
 
 // A Model is one provider's model, ready to be asked.
@@ -65,13 +82,24 @@ func (p *Providers) client(ctx context.Context, name, key string, env Env) (*Cli
 	cfg := p.config.Current()
 	settings, ok := cfg.Providers[name]
 	if !ok {
-		return nil, fmt.Errorf("there is no provider %q, only %s", name, strings.Join(slices.Sorted(maps.Keys(cfg.Providers)), ", "))
+		return nil, unknown(cfg, name)
 	}
+	stall := time.Duration(cfg.Assistant.StallTimeoutS) * time.Second
 	if key == "" {
 		key = strings.TrimSpace(env[settings.APIKeyEnv])
 	}
 	for _, sent := range env {
 		p.saw(sent)
+	}
+	if key == "" && settings.SignsIn() {
+		switch _, err := p.Accounts.Who(ctx, name); {
+		case err == nil:
+			client := New(name, settings, "", stall)
+			client.accounts = p.Accounts
+			return client, nil
+		case !errors.Is(err, signin.ErrSignedOut) || settings.Issuer != "":
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	if key == "" {
 		var err error
@@ -84,7 +112,14 @@ func (p *Providers) client(ctx context.Context, name, key string, env Env) (*Cli
 			return nil, fmt.Errorf("%w for %s: run `otomo login %s`, or set %s", errNoKey, name, name, settings.APIKeyEnv)
 		}
 	}
-	return New(name, settings, key, time.Duration(cfg.Assistant.StallTimeoutS)*time.Second), nil
+	return New(name, settings, key, stall), nil
+}
+
+func unknown(cfg *config.Config, name string) error {
+	if config.IsHarness(name) {
+		return fmt.Errorf("%s is a coding agent, which signs in by itself and answers only conversations; this needs a provider's model", name)
+	}
+	return fmt.Errorf("there is no provider %q, only %s", name, strings.Join(slices.Sorted(maps.Keys(cfg.Providers)), ", "))
 }
 
 // List returns the models of one provider, or with "" of all that have the key
@@ -100,12 +135,18 @@ func (p *Providers) List(ctx context.Context, only string, env Env) (names []str
 		wg.Go(func() { lists[i], errs[i] = p.models(ctx, provider, "", env) })
 	}
 	wg.Wait()
+	if only == "" && p.Harnesses != nil {
+		lists = append(lists, p.Harnesses.Known())
+	}
 	return slices.Concat(lists...), slices.DeleteFunc(errs, func(err error) bool {
-		return err == nil || only == "" && errors.Is(err, errNoKey)
+		return err == nil || only == "" && (errors.Is(err, errNoKey) || errors.Is(err, signin.ErrSignedOut))
 	})
 }
 
 func (p *Providers) models(ctx context.Context, provider, key string, env Env) ([]string, error) {
+	if key == "" && p.Harnesses != nil && config.IsHarness(provider) {
+		return p.Harnesses.Models(ctx, provider)
+	}
 	client, err := p.client(ctx, provider, key, env)
 	if err != nil {
 		return nil, err
@@ -115,23 +156,6 @@ func (p *Providers) models(ctx context.Context, provider, key string, env Env) (
 		models[i] = provider + "/" + id
 	}
 	return models, err
-}
-
-// Login tries a key by listing the provider's models, and stores it if it works.
-// With no key it tries the one that would be used, and stores nothing.
-func (p *Providers) Login(ctx context.Context, provider, key string, env Env) (storedIn string, models []string, err error) {
-	if models, err = p.models(ctx, provider, key, env); err == nil && key != "" {
-		storedIn, err = p.store.Set(ctx, provider, key)
-	}
-	return storedIn, models, err
-}
-
-// Logout erases a provider's stored key.
-func (p *Providers) Logout(ctx context.Context, provider string) error {
-	if key, err := p.store.Get(ctx, provider); err == nil && key == "" {
-		return fmt.Errorf("no key is stored for %q", provider)
-	}
-	return p.store.Delete(ctx, provider)
 }
 
 func (p *Providers) saw(key string) {
@@ -145,7 +169,7 @@ func (p *Providers) saw(key string) {
 // Keys returns every key that has been seen, for erasing from what tools return.
 func (p *Providers) Keys() []string {
 	p.mu.Lock()
-	all := slices.Concat(p.seen, p.store.Known())
+	all := slices.Concat(p.seen, p.store.Known(), p.Accounts.Secrets())
 	p.mu.Unlock()
 	for _, name := range p.config.Current().KeyVariables() {
 		all = append(all, p.getenv(name))

@@ -8,13 +8,13 @@ import (
 )
 
 type responsesRequest struct {
-	Model        string          `json:"model"`
-	Stream       bool            `json:"stream"`
-	Store        bool            `json:"store"`
-	Include      []string        `json:"include,omitempty"`
-	Instructions string          `json:"instructions,omitempty"`
-	Tools        []responsesTool `json:"tools,omitempty"`
-	Input        []any           `json:"input"`
+	Model        string   `json:"model"`
+	Stream       bool     `json:"stream"`
+	Store        bool     `json:"store"`
+	Include      []string `json:"include,omitempty"`
+	Instructions string   `json:"instructions,omitempty"`
+	Tools        []any    `json:"tools,omitempty"`
+	Input        []any    `json:"input"`
 }
 
 type responsesTool struct {
@@ -24,6 +24,13 @@ type responsesTool struct {
 	Parameters  json.RawMessage `json:"parameters"`
 	// Strict is sent as false, or the service would make every argument required.
 	Strict bool `json:"strict"`
+}
+
+type toolNamespace struct {
+	Type        string `json:"type"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Tools       []any  `json:"tools"`
 }
 
 type messageItem struct {
@@ -38,6 +45,7 @@ type callItem struct {
 	CallID    string `json:"call_id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+	Namespace string `json:"namespace,omitempty"`
 }
 
 type resultItem struct {
@@ -70,6 +78,9 @@ func encodeResponses(req Request, enc encoding) any {
 	for _, spec := range req.Tools {
 		out.Tools = append(out.Tools, responsesTool{Type: "function", Name: spec.Name, Description: spec.Description, Parameters: spec.parameters()})
 	}
+	if enc.namespace != "" && out.Tools != nil {
+		out.Tools = []any{toolNamespace{"namespace", enc.namespace, "The user's desktop", out.Tools}}
+	}
 	for _, m := range req.Messages {
 		switch {
 		case m.silent():
@@ -82,7 +93,7 @@ func encodeResponses(req Request, enc encoding) any {
 				out.Input = append(out.Input, messageItem{"message", Assistant, m.Text, past.Phase})
 			}
 			for _, c := range m.Calls {
-				out.Input = append(out.Input, callItem{"function_call", c.ID, c.Name, c.arguments()})
+				out.Input = append(out.Input, callItem{"function_call", c.ID, c.Name, c.arguments(), enc.namespace})
 			}
 		case m.Role == Tool:
 			out.Input = append(out.Input, resultItem{"function_call_output", m.CallID, responsesContent(m)})

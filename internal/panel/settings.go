@@ -99,21 +99,11 @@ func withValue(cfg *config.Config, row api.Row) api.SettingsRow {
 	return shown
 }
 
-// Providers lists the providers that a key can be stored for.
-func Providers(cfg *config.Config) (list []api.ProviderAddress) {
-	for name, p := range cfg.Providers {
-		title := map[string]string{"openai": "OpenAI", "xai": "xAI"}[name]
-		list = append(list, api.ProviderAddress{Name: name, Title: cmp.Or(title, text.Line(name, 24)), URL: p.BaseURL})
-	}
-	slices.SortFunc(list, func(a, b api.ProviderAddress) int { return cmp.Compare(a.Name, b.Name) })
-	return list
-}
-
 // ProviderName names the endpoint at u. It never takes the name of another
 // endpoint, whose key would then be sent to this one.
 func ProviderName(cfg *config.Config, u *url.URL) string {
 	for name, p := range cfg.Providers {
-		if strings.TrimSuffix(p.BaseURL, "/") == strings.TrimSuffix(u.String(), "/") {
+		if p.Issuer == "" && strings.TrimSuffix(p.BaseURL, "/") == strings.TrimSuffix(u.String(), "/") {
 			return name
 		}
 	}
@@ -127,7 +117,7 @@ func ProviderName(cfg *config.Config, u *url.URL) string {
 		}, labels[max(len(labels)-2, 0)]), "server")
 	}
 	for n, name := 2, base; ; n, name = n+1, fmt.Sprint(base, n) {
-		if _, taken := cfg.Providers[name]; !taken {
+		if _, taken := cfg.Providers[name]; !taken && !config.IsHarness(name) {
 			return name
 		}
 	}
