@@ -3,6 +3,7 @@ import Quickshell.Io
 import "clip" as Clip
 import "core"
 import "digest" as Digest
+import "hands" as Hands
 import "voice"
 
 // The plugin's one instance: it keeps the daemon connected, and answers IPC.
@@ -23,6 +24,8 @@ Item {
     active: Voice.windowed
     source: "voice/Docked.qml"
   }
+
+  Hands.Glow {}
 
   Clip.Overlay { id: clipper }
 
