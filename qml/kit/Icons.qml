@@ -8,7 +8,7 @@ QtObject {
   readonly property string approval: "󰻍"
   readonly property string back: "󰁍"
   readonly property string bolt: "󱐋"
-  readonly property string camera: "󰖠"
+  readonly property string camera: "󰕧"
   readonly property string check: "󰄬"
   readonly property string close: "󰅖"
   readonly property string copy: "󰆏"

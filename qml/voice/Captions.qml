@@ -8,6 +8,7 @@ Flickable {
   id: root
 
   required property var lines
+  readonly property int lineHeight: Math.ceil(metrics.height)
 
   function follow(): void { root.contentY = Math.max(0, root.contentHeight - root.height) }
 
@@ -18,6 +19,13 @@ Flickable {
 
   onContentHeightChanged: root.follow()
   onHeightChanged: root.follow()
+
+  FontMetrics {
+    id: metrics
+
+    font.family: Look.family
+    font.pixelSize: Look.subtitle
+  }
 
   Column {
     id: column
@@ -35,6 +43,7 @@ Flickable {
         readonly property var said: root.lines[line.index] ?? ({})
 
         width: column.width
+        topPadding: line.index > 0 && line.said.speaker === "user" ? Look.space(8) : 0
         text: line.said.text ?? ""
         color: line.said.speaker === "user" ? Look.dim : Look.text
         font.pixelSize: line.said.speaker === "user" ? Look.body : Look.subtitle

@@ -6,7 +6,7 @@ Item {
   id: root
 
   readonly property real closesAt: Voice.now.closes_at ?? 0
-  property real began: 0
+  property real began: Date.now()
   property real remaining: 1
 
   implicitHeight: Look.space(2)

@@ -26,7 +26,10 @@ Item {
     asking: { eyes: 15, gazeY: -1, tilt: 7, smile: 0, lips: 3, brows: 6 },
     troubled: { eyes: 10, gazeY: 2, smile: -4, lips: 6, brows: 18 }
   })[root.mood])
-  readonly property color ink: Qt.alpha(Look.background, 1)
+  // Eyes are dark in every theme, so in a light one the face is pale inside an outline.
+  readonly property color paper: Qt.alpha(Look.background, 1)
+  readonly property bool pale: root.paper.hslLightness > 0.5
+  readonly property color ink: root.pale ? Qt.darker(Look.text, 1.4) : root.paper
   property color skin: root.mood === "troubled" ? Look.urgent : Look.accent
 
   component Ease: NumberAnimation {
@@ -117,10 +120,12 @@ Item {
       preferredRendererType: Shape.CurveRenderer
 
       ShapePath {
-        fillColor: root.skin
-        strokeWidth: -1
+        fillColor: root.pale ? Qt.tint(root.paper, Qt.alpha(root.skin, 0.2)) : root.skin
+        strokeColor: root.skin
+        strokeWidth: 2.6
+        joinStyle: ShapePath.RoundJoin
 
-        PathSvg { path: "M50 26 C74 26 89 43 89 65 C89 86 74 93 50 93 C26 93 11 86 11 65 C11 43 26 26 50 26Z" }
+        PathSvg { path: "M50 27 C73 27 88 43 88 65 C88 85 73 92 50 92 C27 92 12 85 12 65 C12 43 27 27 50 27Z" }
       }
     }
 
@@ -175,7 +180,7 @@ Item {
             width: 11
             height: 6
             radius: 3
-            color: Qt.alpha(root.ink, 0.2)
+            color: Qt.alpha(root.pale ? root.skin : root.ink, 0.22)
           }
         }
       }

@@ -15,7 +15,7 @@ PanelWindow {
 
   readonly property var captions: Voice.now.captions ?? []
   readonly property var exchange: root.captions.slice(Math.max(0, root.captions.map(line => line.speaker).lastIndexOf("user")))
-  readonly property bool wordless: Voice.phase === "listening" && root.captions.length === 0
+  readonly property string hint: Voice.phase === "error" ? "" : Voice.phase === "connecting" ? "Waking up…" : Voice.phase !== "listening" ? "…" : Voice.now.hearing ? "Go on; a pause sends it." : "Ask, or say what to do."
   readonly property bool carded: Voice.shown && !Voice.windowed
 
   anchors.bottom: true
@@ -57,6 +57,7 @@ PanelWindow {
       duration: Voice.still ? 0 : 140
     }
 
+    // The words grow upwards, so that the face and the buttons stay where they are.
     RowLayout {
       id: layout
 
@@ -66,15 +67,24 @@ PanelWindow {
       spacing: Look.gap
 
       Portrait {
-        Layout.alignment: Qt.AlignTop
-        Layout.preferredWidth: Look.space(68)
-        Layout.preferredHeight: Look.space(68)
+        Layout.alignment: Qt.AlignBottom
+        Layout.preferredWidth: Look.space(64)
+        Layout.preferredHeight: Look.space(64)
       }
 
       ColumnLayout {
-        Layout.alignment: Qt.AlignTop
+        Layout.alignment: Qt.AlignBottom
         visible: !Voice.mini
-        spacing: Look.space(6)
+        spacing: Look.space(8)
+
+        Captions {
+          Layout.fillWidth: true
+          Layout.maximumHeight: lineHeight * (Voice.phase === "approval" || Voice.phase === "error" ? 3 : 8)
+          visible: lines.length > 0
+          lines: root.exchange.length === 0 && root.hint ? [{ speaker: "user", text: root.hint }] : root.exchange
+        }
+
+        Footer { Layout.fillWidth: true }
 
         RowLayout {
           Status {}
@@ -83,15 +93,6 @@ PanelWindow {
 
           Controls {}
         }
-
-        Captions {
-          Layout.fillWidth: true
-          Layout.maximumHeight: Look.space(Voice.phase === "approval" || Voice.phase === "error" ? 54 : 162)
-          visible: lines.length > 0
-          lines: root.wordless ? [{ speaker: "user", text: Voice.now.hearing ? "…" : "Ask, or say what to do." }] : root.exchange
-        }
-
-        Footer { Layout.fillWidth: true }
       }
     }
 
