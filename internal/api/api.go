@@ -79,6 +79,8 @@ type Welcome struct {
 	KeyVariables []string `json:"key_variables"`
 	// ConfigProblem is what is wrong with config.toml, if anything.
 	ConfigProblem string `json:"config_problem,omitempty"`
+	// Notice is news for the user, which only one client is given.
+	Notice string `json:"notice,omitempty"`
 }
 
 // Keys carries provider keys from the client's environment, by variable.

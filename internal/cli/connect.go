@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,8 +38,10 @@ func (a *app) connect(ctx context.Context, role api.Role, onEvent func(api.Event
 		client.Close()
 		return nil, err
 	}
-	if welcome.ConfigProblem != "" {
-		warn(welcome.ConfigProblem)
+	for _, problem := range []string{welcome.ConfigProblem, welcome.Notice} {
+		if problem != "" {
+			warn(problem)
+		}
 	}
 	l := &link{Client: client, keys: api.Keys{Keys: map[string]string{}}}
 	for _, name := range welcome.KeyVariables {
@@ -68,6 +70,7 @@ func (a *app) startDaemon(ctx context.Context, onEvent func(api.Event)) (*api.Cl
 	if err := a.dirs.Create(); err != nil {
 		return nil, err
 	}
+	os.Remove(a.dirs.LastWords())
 	// This client's keys are its own: the next may have others, or none.
 	env := daemon.WithoutKeys(os.Environ(), a.localConfig())
 	runner := proc.NewRunner(func() []string { return append(env, "PATH="+filepath.Dir(self)) })
@@ -96,11 +99,8 @@ func (a *app) startDaemon(ctx context.Context, onEvent func(api.Event)) (*api.Cl
 }
 
 func (a *app) lastWords() string {
-	log, _ := os.ReadFile(a.dirs.DaemonLog())
-	if log = bytes.TrimSpace(log); len(log) == 0 {
-		return "run `otomo daemon` to see why"
-	}
-	return string(log[bytes.LastIndexByte(log, '\n')+1:])
+	words, _ := os.ReadFile(a.dirs.LastWords()) // a crash leaves none
+	return cmp.Or(string(words), "run `otomo daemon` to see why")
 }
 
 // localConfig reads the config with no daemon. For what it is used for, the

@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"otomo"
@@ -39,6 +40,8 @@ type daemon struct {
 	clients  clients
 	logLevel *slog.LevelVar
 	features []feature
+	// untold is a notice for the next client that has a terminal.
+	untold atomic.Pointer[string]
 	// digest is set by its feature, for those that feed it.
 	digest *digest.Service
 }
@@ -54,16 +57,16 @@ func Run(ctx context.Context, opts Options) (err error) {
 	d := &daemon{started: time.Now(), logLevel: new(slog.LevelVar)}
 	log := io.Writer(os.Stderr)
 	if opts.OnDemand {
-		f, openErr := openLog(opts.Dirs.DaemonLog())
-		if openErr != nil {
-			return openErr
-		}
-		defer f.Close()
 		defer func() {
 			if err != nil {
-				fmt.Fprintln(f, err) // the client that started us shows the last line
+				_ = os.WriteFile(opts.Dirs.LastWords(), []byte(err.Error()), 0o600) // there is nowhere else to say so
 			}
 		}()
+		f, err := openLog(opts.Dirs.DaemonLog())
+		if err != nil {
+			return err
+		}
+		defer f.Close()
 		log = f
 	}
 	slog.SetDefault(slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: d.logLevel})))
@@ -90,6 +93,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	d.clients.changed = make(chan struct{}, 1)
 	d.features = []feature{
 		{methods: d.coreMethods, probes: d.coreProbes},
+		d.damageFeature(),
 		{methods: d.assistantMethods, run: func(context.Context) { d.assistant.Warm() }},
 		d.signInFeature(), d.harnessFeature(), d.skillsFeature(), d.packsFeature(), d.serversFeature(),
 		d.webFeature(), d.handsFeature(), d.clipFeature(), d.voiceFeature(), d.companionFeature(),

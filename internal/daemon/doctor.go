@@ -59,7 +59,6 @@ func (d *daemon) coreProbes(keys api.Keys) []probe {
 			return d.dirs.ConfigFile(), d.config.Problem()
 		}},
 		{"policy", api.Broken, "`otomo tool list` names the tools", d.probePolicy},
-		{"database", api.Broken, "run `otomo stop`, and move " + d.dirs.Database() + " aside", d.probeDatabase},
 		{"model", modelFailure, "`otomo login` connects one; `otomo models` lists them", func(ctx context.Context) (string, error) {
 			return d.probeModel(ctx, keys)
 		}},
@@ -112,14 +111,6 @@ func (d *daemon) probePolicy(context.Context) (string, error) {
 		return "whatever would ask is refused", nil
 	}
 	return "asks before anything consequential", nil
-}
-
-func (d *daemon) probeDatabase(ctx context.Context) (string, error) {
-	var verdict string
-	if err := d.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict == "ok" {
-		return d.dirs.Database(), err
-	}
-	return "", fmt.Errorf("it is damaged: %s", verdict)
 }
 
 func (d *daemon) probeModel(ctx context.Context, keys api.Keys) (string, error) {

@@ -42,6 +42,8 @@ type parts struct {
 	config   *config.File
 	db       *store.DB
 	activity *activity.Log
+	// setAside is the damaged database that db has just replaced, if any.
+	setAside string
 
 	session  *session.Session
 	hypr     *hypr.Client
@@ -66,8 +68,8 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 	if p.config, err = config.Open(p.dirs.ConfigFile()); err != nil {
 		return nil, err
 	}
-	if p.db, err = store.Open(ctx, p.dirs.Database()); err != nil {
-		return nil, err
+	if p.db, p.setAside, err = store.OpenOrReplace(ctx, p.dirs.Database()); err != nil {
+		return nil, p.explain(err)
 	}
 	p.activity = activity.New(p.dirs.State, func() config.Log { return p.config.Current().Log })
 	p.history = history.New(p.db)

@@ -40,6 +40,7 @@ type dispatcher struct {
 	client  *client
 	methods methodTable
 	done    func()
+	explain func(error) error
 }
 
 func (d dispatcher) Assign(_ context.Context, method string) jrpc2.Handler {
@@ -54,7 +55,8 @@ func (d dispatcher) Assign(_ context.Context, method string) jrpc2.Handler {
 		if !open && d.client.greeting.Load() == nil {
 			return nil, errors.New("a connection opens with hello")
 		}
-		return handler(ctx, d.client, request)
+		result, err := handler(ctx, d.client, request)
+		return result, d.explain(err)
 	}
 }
 
@@ -63,7 +65,7 @@ func (d *daemon) serve(ctx context.Context, conn net.Conn, methods methodTable) 
 	defer leave()
 	c := &client{life: life, outbox: newOutbox()}
 	defer d.clients.add()()
-	c.rpc = jrpc2.NewServer(dispatcher{c, methods, d.clients.signal}, &jrpc2.ServerOptions{
+	c.rpc = jrpc2.NewServer(dispatcher{c, methods, d.clients.signal, d.explain}, &jrpc2.ServerOptions{
 		AllowPush:      true,
 		DisableBuiltin: true,
 		Concurrency:    maxCalls,
@@ -90,10 +92,13 @@ func (d *daemon) hello(_ context.Context, c *client, g api.Greeting) (api.Welcom
 	}
 	g.Dir = filepath.Clean(g.Dir)
 	c.greeting.Store(&g)
+	welcome := api.Welcome{Version: otomo.Version(), KeyVariables: d.config.Current().KeyVariables(), ConfigProblem: d.configProblem()}
 	if g.Role == api.Panel {
 		d.cards.addPanel(c)
+	} else if notice := d.untold.Swap(nil); notice != nil {
+		welcome.Notice = *notice
 	}
-	return api.Welcome{Version: otomo.Version(), KeyVariables: d.config.Current().KeyVariables(), ConfigProblem: d.configProblem()}, nil
+	return welcome, nil
 }
 
 func (d *daemon) configProblem() string {

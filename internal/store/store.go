@@ -63,8 +63,19 @@ func Open(ctx context.Context, path string) (*DB, error) {
 
 func isBusy(err error) bool {
 	const busy = 5
+	return hasCode(err, busy)
+}
+
+// IsFull reports whether an error comes from a full disk.
+func IsFull(err error) bool {
+	const full, cannotGrowSharedMemory = 13, 4874
+	return hasCode(err, full) || hasCode(err, cannotGrowSharedMemory)
+}
+
+// hasCode matches one of SQLite's result codes, primary or extended.
+func hasCode(err error, code int) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == busy
+	return ok && (failure.Code() == code || failure.Code()&0xff == code)
 }
 
 func (db *DB) migrate(ctx context.Context) error {

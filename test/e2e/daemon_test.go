@@ -68,10 +68,9 @@ func TestTheDaemonExitsWithTheLogin(t *testing.T) {
 
 func TestADaemonThatCannotStartSaysWhy(t *testing.T) {
 	w := newWorld(t)
-	const notADatabase = "these are the user's bytes, and no database at all"
-	testenv.Must(t, os.WriteFile(w.Dirs.Database(), []byte(notADatabase), 0o600))
-	w.Fails(w.Dirs.Database(), "history")
-	if r := w.Pipe("", "doctor"); r.Status != 1 || read(t, w.Dirs.Database()) != notADatabase {
+	testenv.Must(t, os.Mkdir(w.Dirs.Database(), 0o700))
+	w.Fails(w.Dirs.Database()+": is a directory", "history")
+	if r := w.Pipe("", "doctor"); r.Status != 1 {
 		t.Errorf("doctor: %+v", r)
 	}
 }

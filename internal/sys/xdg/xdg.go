@@ -99,3 +99,6 @@ func (d Dirs) Socket() string { return filepath.Join(d.Runtime, "otomo.sock") }
 
 // DaemonLog is where a daemon reports its own troubles.
 func (d Dirs) DaemonLog() string { return filepath.Join(d.State, "daemon.log") }
+
+// LastWords says why a daemon did not start. It is not beside the log, whose disk may be the reason.
+func (d Dirs) LastWords() string { return filepath.Join(d.Runtime, "failure") }
