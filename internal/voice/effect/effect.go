@@ -8,9 +8,6 @@ package effect
 
 import "math"
 
-// Revision changes whenever the character sounds different.
-const Revision = 1
-
 const (
 	fullScale = 32768
 	// radioLow and radioHigh are the edges of the radio's band, in hertz.
