@@ -56,7 +56,11 @@ type State struct {
 	// Dispatched holds the Lua of every dispatch.
 	Dispatched []string
 
+	// Scrolling makes the layout refuse dwindle's messages.
+	Scrolling bool
+
 	opened int
+	split  split
 }
 
 // A Server answers as Hyprland 0.56 does.

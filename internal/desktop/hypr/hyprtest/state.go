@@ -175,6 +175,10 @@ func (s *State) dispatch(lua string) string {
 	case name == "cursor.move":
 		s.Cursor.X, _ = strconv.Atoi(args["x"])
 		s.Cursor.Y, _ = strconv.Atoi(args["y"])
+	case name == "layout":
+		if refusal := s.layout(unquote(parts[3])); refusal != "" {
+			return refusal
+		}
 	case name == "workspace.move":
 		s.moveWorkspace(s.space(args["workspace"]), s.monitor(args["monitor"]))
 	case w != nil:
@@ -217,6 +221,7 @@ func (s *State) alter(w *hypr.Window, dispatcher string, args map[string]string)
 	case dispatcher == "window.float":
 		if w.Floating = args["action"] == "on"; !w.Floating {
 			w.At, w.Size = [2]int{646, 38}, [2]int{622, 750}
+			s.tileBeside(w)
 		}
 	case dispatcher == "window.fullscreen" && args["action"] == "unset":
 		w.Mode = hypr.Windowed
