@@ -34,7 +34,7 @@ type Item struct {
 	Part Part
 }
 
-// A Part is a [File], a [Starter], a [Link], a [Block] or [Entries].
+// A Part is a [File], a [Starter], a [Link], a [Block], a [Flag] or [Entries].
 type Part interface {
 	// claim returns the record of the part as it ships.
 	claim() record
@@ -58,6 +58,7 @@ type kind string
 const (
 	wholeKind   kind = "whole"
 	blockKind   kind = "block"
+	flagKind    kind = "flag"
 	entriesKind kind = "entries"
 )
 
@@ -80,6 +81,10 @@ type record struct {
 	// Padding is the line ends that were put before a block.
 	Padding string `json:"padding,omitempty"`
 
+	// OwnLine reports that a flag's line was not there before.
+	OwnLine bool `json:"own_line,omitempty"`
+
+	// Mark tells our entries, or names our flag.
 	Mark string `json:"mark,omitempty"`
 	// Lists are the paths of the JSON lists that hold our entries.
 	Lists [][]string `json:"lists,omitempty"`
@@ -102,6 +107,8 @@ func (r *record) take(now content, force bool) (edit, error) {
 		return edit{}, nil
 	case r.Kind == blockKind:
 		return takeBlock(now, r, force)
+	case r.Kind == flagKind:
+		return takeFlag(now, r), nil
 	}
 	return takeEntries(now, r, force)
 }
