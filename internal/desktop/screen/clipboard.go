@@ -32,13 +32,18 @@ type Clip struct {
 	// Type is the one that Data is in, or empty if none was read.
 	Type string
 	Data []byte
-	// Partial says that Data lacks its middle, being longer than MaxClip.
+	// Partial says that Data lacks its middle, being longer than the limit.
 	Partial bool
 }
 
 // Paste reads the clipboard in the first of the wanted types that is on offer.
 // A wanted type also stands for all that begin with it, such as "image/".
 func (s *Screen) Paste(ctx context.Context, wanted ...string) (Clip, error) {
+	return s.PasteUpTo(ctx, MaxClip, wanted...)
+}
+
+// PasteUpTo is [Screen.Paste] with a limit other than [MaxClip].
+func (s *Screen) PasteUpTo(ctx context.Context, limit int, wanted ...string) (Clip, error) {
 	types, err := s.clipTypes(ctx)
 	if err != nil {
 		return Clip{}, err
@@ -48,7 +53,7 @@ func (s *Screen) Paste(ctx context.Context, wanted ...string) (Clip, error) {
 		if i < 0 {
 			continue
 		}
-		res, err := s.wlPaste(ctx, "--no-newline", "--type="+types[i])
+		res, err := s.wlPaste(ctx, limit, "--no-newline", "--type="+types[i])
 		if err != nil {
 			return Clip{}, err
 		}
@@ -65,7 +70,7 @@ func (s *Screen) Paste(ctx context.Context, wanted ...string) (Clip, error) {
 func TextTypes() []string { return []string{PlainText, "UTF8_STRING", "text/plain", "text/", "STRING"} }
 
 func (s *Screen) clipTypes(ctx context.Context) ([]string, error) {
-	res, err := s.wlPaste(ctx, "--list-types")
+	res, err := s.wlPaste(ctx, MaxClip, "--list-types")
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +81,8 @@ func (s *Screen) clipTypes(ctx context.Context) ([]string, error) {
 	return types, nil
 }
 
-func (s *Screen) wlPaste(ctx context.Context, args ...string) (*proc.Result, error) {
-	res, err := s.runner.Run(ctx, proc.Cmd{Argv: append([]string{"wl-paste"}, args...), Timeout: clipTimeout, MaxOutput: MaxClip})
+func (s *Screen) wlPaste(ctx context.Context, limit int, args ...string) (*proc.Result, error) {
+	res, err := s.runner.Run(ctx, proc.Cmd{Argv: append([]string{"wl-paste"}, args...), Timeout: clipTimeout, MaxOutput: limit})
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,14 @@ func (p *Picture) Scale() float64 {
 
 func (p *Picture) row(y int) []byte { return p.Pix[3*p.Width*y : 3*p.Width*(y+1)] }
 
+// Rows returns the part of the picture between two heights in screen coordinates.
+// It shares the pixels. The heights must leave some of the picture.
+func (p *Picture) Rows(top, bottom int) *Picture {
+	area := image.Rect(p.Area.Min.X, top, p.Area.Max.X, bottom).Intersect(p.Area)
+	from, to := (area.Min.Y-p.Area.Min.Y)*p.Height/p.Area.Dy(), (area.Max.Y-p.Area.Min.Y)*p.Height/p.Area.Dy()
+	return &Picture{Area: area, Width: p.Width, Height: to - from, Pix: p.Pix[3*p.Width*from : 3*p.Width*to]}
+}
+
 // BlackOut erases every pixel that touches an area in screen coordinates.
 func (p *Picture) BlackOut(area image.Rectangle) {
 	r := area.Intersect(p.Area)

@@ -4,13 +4,10 @@ package screen
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"strings"
 	"time"
-
-	"golang.org/x/image/draw"
 
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
@@ -56,37 +53,4 @@ func ParseGeometry(s string) (image.Rectangle, error) {
 		return image.Rectangle{}, fmt.Errorf(`a region is written "X,Y WIDTHxHEIGHT", such as "0,0 800x600", not %q`, text.Cut(s, 60))
 	}
 	return image.Rect(x, y, x+w, y+h), nil
-}
-
-// CheckLanguages refuses what is not a list of Tesseract's languages, such as "eng+deu".
-func CheckLanguages(languages string) error {
-	for name := range strings.SplitSeq(languages, "+") {
-		name = strings.TrimPrefix(name, "script/")
-		if name == "" || len(name) > 32 || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz_") != "" {
-			return errors.New(`lang must be Tesseract's codes joined by "+", such as "eng+deu"`)
-		}
-	}
-	return nil
-}
-
-// Read returns the text in a picture.
-func (s *Screen) Read(ctx context.Context, p *Picture, languages string) (string, error) {
-	grey := image.NewGray(image.Rect(0, 0, p.Width, p.Height))
-	for i := range grey.Pix {
-		grey.Pix[i] = byte((77*int(p.Pix[3*i]) + 150*int(p.Pix[3*i+1]) + 29*int(p.Pix[3*i+2])) >> 8)
-	}
-	// Tesseract misreads letters as small as an unscaled monitor draws them.
-	if p.Scale() < 1.5 {
-		large := image.NewGray(image.Rect(0, 0, 2*p.Width, 2*p.Height))
-		draw.BiLinear.Scale(large, large.Rect, grey, grey.Rect, draw.Src, nil)
-		grey = large
-	}
-	out, err := s.runner.Output(ctx, proc.Cmd{
-		Argv:      []string{"tesseract", "stdin", "stdout", "-l", languages, "--dpi", "192", "--psm", "6"},
-		Env:       []string{"OMP_THREAD_LIMIT=1"}, // its threads cost more than they save
-		Stdin:     append(fmt.Appendf(nil, "P5\n%d %d\n255\n", grey.Rect.Dx(), grey.Rect.Dy()), grey.Pix...),
-		Timeout:   90 * time.Second,
-		MaxOutput: 4 << 20,
-	})
-	return strings.TrimSpace(text.Clean(string(out))), err
 }

@@ -20,6 +20,7 @@ type Node struct {
 	Type string `json:"type"`
 	// Name is a window's title.
 	Name     string                            `json:"name"`
+	PID      int                               `json:"pid"`
 	AppID    string                            `json:"app_id"`
 	X11      struct{ Class string }            `json:"window_properties"`
 	Box      struct{ X, Y, Width, Height int } `json:"rect"`
