@@ -7,4 +7,4 @@ import (
 	"otomo/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() { os.Exit(cli.Main(cli.Arguments(os.Args[1:]))) }

@@ -1,6 +1,10 @@
 package api
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
 
 // The limits on a [Question], in bytes.
 const (
@@ -17,14 +21,23 @@ type Question struct {
 	Keys
 	// Text is what the user typed.
 	Text string `json:"text"`
-	// Attachment is outside text that goes with it, and Image a picture.
-	Attachment string `json:"attachment,omitempty"`
-	Image      []byte `json:"image,omitempty"`
+	// Attachment is outside text that goes with it, and Images are pictures.
+	Attachment string   `json:"attachment,omitempty"`
+	Images     [][]byte `json:"images,omitempty"`
 	// Conversation is the one to carry on, or Continue the latest; else a new one starts.
 	Conversation string `json:"conversation,omitempty"`
 	Continue     bool   `json:"continue,omitempty"`
 	// Model is provider/model. The default is the conversation's, then the config's.
 	Model string `json:"model,omitempty"`
+}
+
+// Attach adds attachments. They are never the question itself, as a pipe can be.
+func (q *Question) Attach(a Attached) {
+	if len(a.Names) > 0 {
+		q.Text = cmp.Or(strings.TrimSpace(q.Text), Bare)
+		q.Attachment = strings.Trim(q.Attachment+"\n\n"+a.Text, "\n")
+		q.Images = append(q.Images, a.Images...)
+	}
 }
 
 // An Answer ends a turn. One that failed part-way has both Text and Error.

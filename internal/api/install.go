@@ -25,7 +25,7 @@ type Installed struct {
 	Command string `json:"command"`
 }
 
-// An InstallRequest installs or removes "hotkeys" or "path".
+// An InstallRequest installs or removes "hotkeys", "path" or "browser".
 type InstallRequest struct {
 	What   string `json:"what"`
 	Remove bool   `json:"remove,omitempty"`

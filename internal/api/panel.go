@@ -107,10 +107,10 @@ const (
 	ImageRow RowKind = "image" // Text describes it, and Label is its origin
 	RuleRow  RowKind = "rule"
 
-	QuestionRow RowKind = "question"
-	StepRow     RowKind = "step"  // Label is its problem
-	ErrorRow    RowKind = "error" // Text is the gist, and Label all of it
-	EndRow      RowKind = "end"   // closes a turn; Text says if it was cut short
+	QuestionRow RowKind = "question" // Label names what was attached
+	StepRow     RowKind = "step"     // Label is its problem
+	ErrorRow    RowKind = "error"    // Text is the gist, and Label all of it
+	EndRow      RowKind = "end"      // closes a turn; Text says if it was cut short
 )
 
 // A Block is a piece of an answer that is safe to draw.

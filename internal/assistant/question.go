@@ -19,18 +19,18 @@ func newQuestion(q api.Question) (*message, error) {
 		return nil, fmt.Errorf("the question is longer than %d KiB; pipe long text in instead", api.MaxQuestion>>10)
 	case len(q.Attachment) > api.MaxAttachment:
 		return nil, fmt.Errorf("the attachment is larger than %d MiB", api.MaxAttachment>>20)
-	case m.Text == "" && q.Attachment == "" && q.Image == nil:
+	case m.Text == "" && q.Attachment == "" && len(q.Images) == 0:
 		return nil, errors.New("the question is empty")
 	case m.Text == "":
 		// With nothing typed, the pipe is the question, though not in the user's own words.
-		m.Text, m.attachment, m.piped = cmp.Or(q.Attachment, "What is this?"), "", true
+		m.Text, m.attachment, m.piped = cmp.Or(q.Attachment, api.Bare), "", true
 	}
-	if q.Image != nil {
-		picture, _, err := screen.Load(bytes.NewReader(q.Image))
+	for _, file := range q.Images {
+		picture, _, err := screen.Load(bytes.NewReader(file))
 		if err != nil {
 			return nil, fmt.Errorf("the attached picture: %w", err)
 		}
-		m.Images = []model.Image{{MIME: "image/png", Data: picture.PNG()}}
+		m.Images = append(m.Images, model.Image{MIME: "image/png", Data: picture.PNG()})
 	}
 	return m, nil
 }

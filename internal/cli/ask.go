@@ -9,16 +9,16 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"otomo/internal/api"
 	"otomo/internal/cli/term"
+	"otomo/internal/clip"
 	"otomo/internal/desktop/screen"
 )
 
 func (a *app) askCommand() *cobra.Command {
 	var q api.Question
+	var attached attachments
 	cmd := command("ask [TEXT]", "Ask a question, or for something to be done", 0, -1, func(ctx context.Context, args []string) error {
 		q.Text = strings.TrimSpace(strings.Join(args, " "))
 		if err := attachStdin(&q); err != nil {
@@ -30,7 +30,10 @@ func (a *app) askCommand() *cobra.Command {
 		}
 		defer c.Close()
 		q.Keys = c.keys
-		if q.Text == "" && q.Attachment == "" && q.Image == nil {
+		if err := attached.addTo(ctx, c.Client, &q); err != nil {
+			return err
+		}
+		if q.Text == "" && q.Attachment == "" && q.Images == nil {
 			return a.chat(ctx, c, q)
 		}
 		_, err = a.ask(ctx, c, q)
@@ -39,10 +42,12 @@ func (a *app) askCommand() *cobra.Command {
 	cmd.Long = cmd.Short + ".\n\nPiped text or a piped picture is attached. With no TEXT, a terminal gets a\nconversation; Ctrl-D ends it."
 	cmd.Example = `  otomo ask "make the screen warmer"
   otomo ask -c "a bit more"
+  otomo ask --clip "what does this error mean?"
   journalctl -b -p err | otomo ask "what went wrong?"`
 	cmd.Flags().BoolVarP(&q.Continue, "continue", "c", false, "carry on the latest conversation")
 	cmd.Flags().StringVar(&q.Conversation, "conversation", "", "carry on the conversation with this `ID`")
 	cmd.Flags().StringVarP(&q.Model, "model", "m", "", "answer with this `PROVIDER/MODEL`")
+	attached.addFlags(cmd)
 	return cmd
 }
 
@@ -55,20 +60,18 @@ func attachStdin(q *api.Question) error {
 		return fmt.Errorf("reading the piped input: %w", err)
 	}
 	if screen.IsImage(data) {
-		if q.Image = data; len(data) > api.MaxImage {
+		if q.Images = [][]byte{data}; len(data) > api.MaxImage {
 			return fmt.Errorf("the piped picture is larger than %d MiB", api.MaxImage>>20)
 		}
 		return nil
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	q.Attachment = strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n ")
-	switch {
+	switch q.Attachment, err = clip.DecodeText(data); {
 	case len(q.Attachment) > api.MaxAttachment:
 		return fmt.Errorf("the piped text is larger than %d MiB; cut it down with tail or grep, or name the file in your question", api.MaxAttachment>>20)
-	case strings.Contains(q.Attachment, "\x00"):
+	case err != nil:
 		return errors.New("the piped input is neither text nor a picture")
 	}
-	return err
+	return nil
 }
 
 // chat asks question after question in one conversation.

@@ -44,7 +44,7 @@ func (a *app) installCommands() []*cobra.Command {
 	})
 	socket.Hidden = true
 	return []*cobra.Command{
-		a.installCommand("install", "Add hotkeys, the otomo command, or the kit for coding agents", false),
+		a.installCommand("install", "Add hotkeys, the otomo command, the browser companion, or the kit for coding agents", false),
 		a.installCommand("uninstall", "Take back exactly what install added", true),
 		socket,
 	}
@@ -54,7 +54,12 @@ func (a *app) installCommand(verb, short string, remove bool) *cobra.Command {
 	in := &installer{app: a, ledger: ledger.New(a.dirs.Data), opts: ledger.Options{Remove: remove}}
 	keys := command("hotkeys", "Otomo's key bindings, in Hyprland's bindings.lua", 0, 0, in.run(in.planHotkeys))
 	keys.Flags().StringVar(&in.target, "target", "", "the `folder` that holds bindings.lua (default ~/.config/hypr)")
-	parts := []*cobra.Command{keys, command("path", "The otomo command, in ~/.local/bin", 0, 0, in.run(in.planPath)), in.kitCommand()}
+	parts := []*cobra.Command{
+		keys,
+		command("path", "The otomo command, in ~/.local/bin", 0, 0, in.run(in.planPath)),
+		command("browser", "The extension that clips parts of pages, for each browser that you have", 0, 0, in.run(in.planBrowser)),
+		in.kitCommand(),
+	}
 
 	parent := command(verb+" WHAT", short, 0, 0, func(context.Context, []string) error {
 		var names []string

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"otomo"
+	"otomo/internal/clip"
 	"otomo/internal/digest"
 	"otomo/internal/sys/xdg"
 )
@@ -44,6 +45,8 @@ type daemon struct {
 	untold atomic.Pointer[string]
 	// digest is set by its feature, for those that feed it.
 	digest *digest.Service
+	// tray is set by the clip feature, for the panel's chat.
+	tray *clip.Tray
 }
 
 // errStopped is the cause of every orderly end.

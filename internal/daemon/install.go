@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"otomo/internal/api"
+	"otomo/internal/clip/companion"
 	"otomo/internal/desktop/hotkeys"
 	"otomo/internal/desktop/onpath"
 	"otomo/internal/kit/setup"
@@ -67,19 +68,23 @@ func (d *daemon) install(ctx context.Context, _ *client, request api.InstallRequ
 		apply = func(plan *ledger.Plan) error { return d.hotkeys().Apply(ctx, plan, result.Hotkeys) }
 	case onpath.Name:
 		plan, err = onpath.Plan(ledger.New(d.dirs.Data), d.dirs.Home, d.box.Runner.Getenv("PATH"), opts)
+	case companion.Name:
+		plan, err = d.browsers().Plan(opts)
 	default:
-		err = fmt.Errorf("cannot install %q here; choose %s or %s", request.What, hotkeys.Name, onpath.Name)
+		err = fmt.Errorf("cannot install %q here; choose %s, %s or %s", request.What, hotkeys.Name, onpath.Name, companion.Name)
 	}
 	if err != nil {
 		return result, err
 	}
-	// A button that changed nothing must say why.
+	// A button must say what it left undone. One browser's trouble does not hold up the others.
 	if i := slices.IndexFunc(plan.Changes, func(c ledger.Change) bool { return c.Reason != "" }); i >= 0 {
-		return result, fmt.Errorf("%s was left alone: %s", plan.Changes[i].Path, plan.Changes[i].Reason)
+		if err = fmt.Errorf("%s was left alone: %s", plan.Changes[i].Path, plan.Changes[i].Reason); request.What != companion.Name {
+			return result, err
+		}
 	}
 	defer d.changed(api.InstallTopic)
 	result.Changes, result.Applied = plan.Changes, true
-	return result, apply(plan)
+	return result, cmp.Or(apply(plan), err)
 }
 
 func describeKeys(keys []hotkeys.Key, matches func(hotkeys.Key) bool) string {

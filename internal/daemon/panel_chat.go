@@ -32,7 +32,7 @@ func (p *panelHost) chatMethods(t methodTable) {
 	handle(t, api.ReadChat, func(ctx context.Context, _ *client, cursor api.ChatCursor) (api.ChatUpdate, error) {
 		return p.chat.Read(ctx, cursor.Revision), nil
 	})
-	handleIntent(t, api.AskChat, p.chat.Ask)
+	handleIntent(t, api.AskChat, func(ctx context.Context, q api.ChatQuestion) error { return p.chat.Ask(ctx, q, p.tray.Take) })
 	handleIntent(t, api.RetryChat, p.chat.Retry)
 	handleIntent(t, api.PickOffer, p.chat.Pick)
 	handleIntent(t, api.OpenChat, func(ctx context.Context, n api.Named) error { return p.chat.Open(ctx, n.ID) })

@@ -54,6 +54,8 @@ type Chat struct {
 	saved   []api.TranscriptEntry
 	model   string
 	waiting string
+	// attached went with the last question, and goes again with a retry.
+	attached api.Attached
 	// stop ends the turn under way, and waits for it. It is nil if there is none.
 	stop func()
 }
@@ -138,7 +140,7 @@ func (c *Chat) show(ctx context.Context, id string) (err error) {
 }
 
 func (c *Chat) replay(t api.Transcript) {
-	c.conversation, c.model, c.saved = t.ID, t.Model, t.Entries
+	c.conversation, c.model, c.saved, c.attached = t.ID, t.Model, t.Entries, api.Attached{}
 	c.sheet.clear()
 	c.sheet.replay(t.Entries)
 }
@@ -221,24 +223,25 @@ func (c *Chat) follow(turn *string) func(api.Event) {
 	}
 }
 
-// Ask starts a turn.
-func (c *Chat) Ask(ctx context.Context, q api.ChatQuestion) error {
+// Ask starts a turn. It calls attach only for a question that it takes.
+func (c *Chat) Ask(ctx context.Context, q api.ChatQuestion, attach func() api.Attached) error {
 	c.intents.Lock()
 	defer c.intents.Unlock()
 	return c.change(ctx, func() error {
 		switch {
 		case c.stop != nil:
 			return errBusy
-		case strings.TrimSpace(q.Text) == "":
-			return errors.New("the question is empty")
 		case len(q.Text) > api.MaxQuestion:
 			return fmt.Errorf("the question is longer than %d KiB; save the text to a file, and ask about that", api.MaxQuestion>>10)
 		}
 		c.catchUp(ctx)
+		question, attached := api.Question{Keys: q.Keys, Text: strings.TrimSpace(q.Text), Conversation: c.conversation, Model: c.model}, attach()
+		if question.Attach(attached); question.Text == "" {
+			return errors.New("the question is empty")
+		}
 		c.sheet.forbidRetry()
-		c.sheet.question(strings.TrimSpace(q.Text))
-		c.waiting = "Thinking"
-		question := api.Question{Keys: q.Keys, Text: q.Text, Conversation: c.conversation, Model: c.model}
+		c.sheet.question(question.Text, attached.Names...)
+		c.waiting, c.attached = "Thinking", attached
 		c.begin(func(ctx context.Context) func() { return c.answer(ctx, question) })
 		return nil
 	})
@@ -272,12 +275,12 @@ func (c *Chat) answer(ctx context.Context, q api.Question) (finish func()) {
 // Retry asks the last question again.
 func (c *Chat) Retry(ctx context.Context, keys api.Keys) error {
 	c.lock(ctx)
-	last := c.sheet.lastQuestion()
+	last, attached := c.sheet.lastQuestion(), c.attached
 	c.mu.Unlock()
 	if last == "" {
 		return errors.New("there is no question to ask again")
 	}
-	return c.Ask(ctx, api.ChatQuestion{Keys: keys, Text: last})
+	return c.Ask(ctx, api.ChatQuestion{Keys: keys, Text: last}, func() api.Attached { return attached })
 }
 
 // Pick runs a suggestion with no model. A list that shifts as one types is easy

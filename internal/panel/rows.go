@@ -59,8 +59,8 @@ func block(kind api.RowKind, words, label string) row {
 	return row{ChatRow: api.ChatRow{Block: api.Block{Kind: kind, Text: words, Label: label}}}
 }
 
-func (s *sheet) question(asked string) {
-	r := block(api.QuestionRow, text.Cut(text.Clean(asked), maxShownQuestion), "")
+func (s *sheet) question(asked string, attached ...string) {
+	r := block(api.QuestionRow, text.Cut(text.Clean(asked), maxShownQuestion), strings.Join(attached, " · "))
 	r.whole = asked
 	s.add(r)
 }
