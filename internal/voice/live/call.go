@@ -19,6 +19,8 @@ const (
 	tick = 50 * time.Millisecond
 	// reserve is the sound kept in hand, because pieces of 100 ms come up to 200 ms apart.
 	reserve = 250 * time.Millisecond
+	// runDry is less than the speaker's own buffers hold, so the reserve has run out.
+	runDry = 100 * time.Millisecond
 	// warnBefore is how long before the time limit the user is told of it.
 	warnBefore = 30 * time.Second
 )
@@ -115,7 +117,7 @@ func whyClosed(reason string) error {
 func (c *call) play(samples []int16) {
 	c.take.add(samples)
 	switch queued := c.session.Queued(); {
-	case queued == 0:
+	case queued < runDry:
 		c.session.Play(make([]int16, pcm.Count(reserve)))
 	case queued > reserve+pcm.Duration(len(samples)) && silent(samples):
 		return
