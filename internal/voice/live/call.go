@@ -139,10 +139,12 @@ func (c *call) keepTime(ctx context.Context) error {
 		c.warned = true
 		c.session.Notify(fmt.Sprintf("This conversation reaches its time limit in %.0f seconds", warnBefore.Seconds()))
 	}
-	state := c.State()
 	c.settleLine()
-	c.settleRequest()
+	if c.settleRequest(); ctx.Err() != nil {
+		return nil // what the user said has ended the conversation
+	}
 	c.work(ctx)
+	state := c.State()
 	c.tellProgress(state)
 	c.keepTake()
 	c.idle(state)

@@ -28,6 +28,8 @@ type idling struct {
 	stage stage
 	// stirred is when something last happened, other than sound being played.
 	stirred time.Time
+	// owesFarewell is set when the user has said goodbye, and the model nothing.
+	owesFarewell bool
 	// take is the recording of a set phrase that is being said for the first time.
 	take *clip
 }
@@ -50,11 +52,17 @@ func (c *call) spoken() bool {
 
 // idle counts quiet from the end of playback, which may be long after the sound arrived.
 func (c *call) idle(state api.VoiceState) {
-	if c.running != "" || c.pending != "" || state.Docked {
+	if c.pending != "" || state.Docked {
 		c.wake()
 	}
 	bored := min(c.session.Quiet(), time.Since(c.stirred)) >= patience
 	switch {
+	case c.running != "":
+		c.owesFarewell = false // the answer will be the last word
+	case c.owesFarewell:
+		if c.owesFarewell = false; !c.replay(farewell) {
+			c.order(farewell) // not recorded: it may add a reply of its own
+		}
 	case c.stage >= parting:
 		c.over = c.over || c.spoken() || bored
 	case bored && c.stage == attending:

@@ -59,11 +59,9 @@ func (e *Engine) Converse(ctx context.Context, s voice.Session) error {
 		}
 		return c.converse(ctx)
 	})
-	if ctx.Err() != nil {
-		c.awaitTask()
+	if err = c.outlive(err); ctx.Err() != nil {
 		return nil
 	}
-	c.outliveConnection(err)
 	return err
 }
 

@@ -217,6 +217,28 @@ func TestIdling(t *testing.T) {
 			t.Error("it closed")
 		}
 	})
+	for reply, want := range map[string]string{"": "assistant: Goodbye for now.", "See you.": "assistant: See you."} {
+		inWorld(t, "a goodbye is returned once before the end: "+want, func(t *testing.T, w *world) {
+			w.greet()
+			w.Hear("goodbye")
+			pass(0.5)
+			w.Speak(reply)
+			w.end()
+			if got := w.see(); !slices.Equal(got.captions[1:], []string{"user: goodbye", want}) || got.sound != w.Log().Spoke || w.Quiet() > 3*time.Second {
+				t.Errorf("%+v", got)
+			}
+		})
+	}
+	inWorld(t, "a goodbye during a task waits for its answer", func(t *testing.T, w *world) {
+		w.agent = slowly(15*time.Second, api.Answer{Text: "Done."})
+		w.greet()
+		w.Request("d1", "do it")
+		pass(2)
+		w.Hear("goodbye")
+		if w.end(); !slices.Contains(w.see().captions, "assistant: Done.") || w.see().sound != w.Log().Spoke {
+			t.Error(w.see().captions)
+		}
+	})
 	inWorld(t, "a model that will not speak is closed all the same", func(t *testing.T, w *world) {
 		w.Break(livetest.Faults{Dumb: true})
 		w.dial()
@@ -304,9 +326,9 @@ func TestFaults(t *testing.T) {
 		w.Hear("and then")
 		pass(1)
 		w.Drop()
-		w.wantIn(w.end(), "connection to GPT-Live was lost")
+		w.wantIn(w.end(), "connection to GPT-Live was lost", "The last answer: Done.")
 		w.wantHistory("asked: do it", "answered: Done.", "user: and then")
-		if got := w.see(); w.Log().Sessions != 1 || got.paid != 7500*time.Millisecond || !slices.Contains(got.captions, "assistant:Done.") {
+		if got := w.see(); w.Log().Sessions != 1 || got.paid != 7500*time.Millisecond {
 			t.Errorf("%+v", got)
 		}
 	})

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -105,7 +106,7 @@ func (c *call) settleRequest() {
 
 // work saves the backlog up to the next request, and starts that.
 func (c *call) work(ctx context.Context) {
-	for c.running == "" && len(c.backlog) > 0 && !c.over && !c.forgot {
+	for c.running == "" && len(c.backlog) > 0 && !c.forgot {
 		next := c.backlog[0]
 		if c.backlog = c.backlog[1:]; next.delegation == "" {
 			c.save(ctx, next)
@@ -153,11 +154,12 @@ func (c *call) finish(r result) {
 	for _, part := range parts {
 		c.link.report(c.answered, "answer-"+c.answered, part)
 	}
-	c.wake()
 	c.lookAgain()
-	if c.forgot {
-		// The model still knows what was forgotten, and would say it again.
+	// The model still knows what was forgotten, and would say it again.
+	if c.forgot || c.stage == leaving {
 		c.enter(leaving)
+	} else {
+		c.wake()
 	}
 }
 
@@ -169,22 +171,19 @@ func (c *call) showUnspoken(command string) {
 	}
 }
 
-// awaitTask waits for the running task, if any, and returns what there is to say of it.
-func (c *call) awaitTask() string {
+// outlive lets a task finish after the connection has ended, since only Stop
+// cancels one. It adds the answer, which nobody will speak, to the cause.
+func (c *call) outlive(cause error) error {
 	if c.running == "" {
-		return ""
+		return cause
 	}
-	return c.collect(<-c.results)
-}
-
-// outliveConnection lets a task finish after the connection has ended, since only Stop cancels one.
-func (c *call) outliveConnection(cause error) {
-	if c.running != "" && cause != nil {
+	if cause != nil {
 		c.session.Notify("GPT-Live is no longer connected; finishing the task")
 	}
-	if answer := c.awaitTask(); answer != "" {
-		c.session.Caption(api.AssistantSpeaks, answer, true)
+	if answer := c.collect(<-c.results); cause != nil {
+		return fmt.Errorf("%w. The last answer: %s", cause, answer)
 	}
+	return nil
 }
 
 // pieces cuts s into parts of at most limit bytes: after a sentence, else after a

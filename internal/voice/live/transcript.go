@@ -92,7 +92,9 @@ func (c *call) obey() bool {
 	if i := slices.Index(c.recent, c.user); i >= 0 {
 		c.recent = c.recent[:i]
 	}
-	c.pending, c.retelling, c.over = "", true, true
+	c.pending, c.retelling = "", true
+	c.owesFarewell = c.own == nil || c.own.end <= c.user.end
+	c.enter(leaving)
 	return true
 }
 

@@ -221,6 +221,7 @@ func (w *world) Ask(ctx context.Context, question string, _ func(string)) (api.A
 func (w *world) Obey(utterance string) bool {
 	if utterance == "forget that" {
 		w.edit(func() { w.history, w.forgotten = nil, true })
+		w.stop()
 	}
 	return utterance == "forget that" || utterance == "goodbye"
 }
