@@ -2,6 +2,7 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
+import "../clip"
 import "../core"
 import "../kit"
 
@@ -11,9 +12,13 @@ FocusScope {
   id: root
 
   readonly property bool typing: Otomo.draft.trim() !== ""
-  readonly property var offers: root.typing && !Otomo.working ? offerQuery.result ?? [] : []
+  readonly property bool attached: attachments.count > 0
+  // A word that starts with @ is the path of a file to attach.
+  readonly property var mention: /(?:^|\s)@([^@\n]*)$/.exec(Otomo.draft.slice(-1000))?.[1] ?? null
+  readonly property var files: root.mention !== null ? (completer.item as Query)?.result ?? [] : []
+  readonly property var offers: root.files.length > 0 ? root.files : root.typing && !root.attached && !Otomo.working ? offerQuery.result ?? [] : []
   readonly property bool empty: conversation.loaded ? conversation.count === 0 : !Otomo.status.chatting
-  readonly property var entries: root.typing ? root.offers : root.empty && !Otomo.needsModel ? Otomo.quickActions : []
+  readonly property var entries: root.typing ? root.offers : root.empty && !root.attached && !Otomo.needsModel ? Otomo.quickActions : []
   // With no cursor, Enter asks the model. Only the arrows set one, never the pointer.
   property int cursor: -1
   readonly property string draft: Otomo.draft
@@ -23,8 +28,10 @@ FocusScope {
   function run(entry: var): void {
     root.cursor = -1
     conversation.following = true
-    if (entry.prompt) {
+    if (entry.prompt !== undefined) {
       Otomo.ask(entry.prompt)
+    } else if (entry.path) {
+      root.pickFile(entry.path)
     } else if (entry.fill) {
       Otomo.draft = entry.fill
     } else {
@@ -34,9 +41,15 @@ FocusScope {
     }
   }
 
+  function pickFile(path: string): void {
+    const rest = Otomo.draft.slice(0, Otomo.draft.lastIndexOf("@"))
+    if (path.endsWith("/")) Otomo.draft = `${rest}@${path}`
+    else Otomo.act("attachment.file", { text: path }, () => Otomo.draft = rest)
+  }
+
   function submit(): void {
     if (root.cursor >= 0) root.run(root.entries[root.cursor])
-    else if (root.typing) root.run({ prompt: Otomo.draft })
+    else if (root.typing || root.attached) root.run({ prompt: Otomo.draft })
     else if (Otomo.needsModel) Otomo.enter("connect")
   }
 
@@ -46,6 +59,7 @@ FocusScope {
     if (quick) root.run(quick)
     else if (control && event.key === Qt.Key_C && Otomo.working) Otomo.act("chat.stop", {}, null)
     else if (control && event.key === Qt.Key_R) Otomo.act("chat.retry", Otomo.withKeys({}), null)
+    else if (control && event.key === Qt.Key_S) Otomo.clip()
     else if (event.key === Qt.Key_Escape && root.cursor >= 0) root.cursor = -1
     else return conversation.scroll(event)
     return true
@@ -70,6 +84,17 @@ FocusScope {
 
     method: "chat.offers"
     params: ({ text: Otomo.draft.slice(0, 1000) })
+  }
+
+  Loader {
+    id: completer
+
+    active: root.mention !== null
+
+    sourceComponent: Query {
+      method: "attachment.complete"
+      params: ({ text: root.mention ?? "" })
+    }
   }
 
   ColumnLayout {
@@ -101,12 +126,20 @@ FocusScope {
       sourceComponent: HotkeyOffer {}
     }
 
+    Attachments {
+      id: attachments
+
+      Layout.fillWidth: true
+      onChanged: composer.type("")
+    }
+
     Composer {
       id: composer
 
       Layout.fillWidth: true
       focus: true
-      placeholder: Otomo.needsModel ? "Find a command, app, theme or window" : root.empty ? "Ask, or find a command, app or theme" : "Ask a follow-up"
+      ready: root.typing || root.attached
+      placeholder: root.attached ? "Ask about it" : Otomo.needsModel ? "Find a command, app, theme or window" : root.empty ? "Ask, or find a command, app or theme" : "Ask a follow-up"
       intercept: root.shortcut
       onSubmitted: root.submit()
       onStepped: by => root.cursor = Math.max(-1, Math.min(root.cursor + by, root.entries.length - 1))
@@ -124,17 +157,20 @@ FocusScope {
 
           required property var modelData
           required property int index
+          readonly property bool folder: row.modelData.path?.endsWith("/") ?? false
 
           width: parent.width
           activeFocusOnTab: false
           hasCursor: root.cursor === row.index
           color: row.hasCursor || hover.hovered ? row.fill : "transparent"
-          icon: ({ command: Icons.terminal, app: Icons.app, theme: Icons.theme, window: Icons.window })[row.modelData.kind] ?? Icons.bolt
+          icon: row.modelData.path ? (row.folder ? "󰉖" : "󰈤")
+            : ({ command: Icons.terminal, app: Icons.app, theme: Icons.theme, window: Icons.window })[row.modelData.kind] ?? Icons.bolt
           iconColor: row.hasCursor ? Look.accent : Look.dim
-          title: row.modelData.title ?? row.modelData.label
+          title: row.modelData.title ?? row.modelData.label ?? row.modelData.name
           detail: row.modelData.detail ?? ""
           note: row.modelData.prompt ? `Alt+${row.index + 1}`
-            : row.modelData.fill ? "Complete"
+            : row.modelData.fill || row.folder ? "Complete"
+            : row.modelData.path ? "Attach"
             : ({ app: "Open", theme: "Switch", window: "Focus" })[row.modelData.kind] ?? "Run"
           onClicked: root.run(root.entries[row.index])
 
@@ -177,7 +213,8 @@ FocusScope {
         text: conversation.link || (Otomo.working ? "Ctrl+C stops"
           : root.cursor >= 0 ? "Enter picks it"
           : root.offers.length > 0 ? "Enter asks · ↓ picks"
-          : root.typing ? "Enter asks · Shift+Enter adds a line" : "")
+          : root.typing ? "Enter asks · Shift+Enter adds a line"
+          : root.empty && !root.attached ? "@ attaches a file" : "")
       }
     }
   }

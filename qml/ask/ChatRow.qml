@@ -66,7 +66,7 @@ Item {
     id: question
 
     Rectangle {
-      implicitHeight: asked.implicitHeight
+      implicitHeight: asked.implicitHeight + (attached.visible ? attached.height : 0)
       color: Qt.alpha(Look.accent, 0.1)
       radius: Look.radius
 
@@ -79,6 +79,17 @@ Item {
         rightPadding: Look.inset
         text: root.row.text
         font.bold: true
+      }
+
+      Caption {
+        id: attached
+
+        x: Look.inset
+        y: asked.height - Look.space(4)
+        width: parent.width - 2 * Look.inset
+        bottomPadding: Look.space(4)
+        visible: root.row.label !== ""
+        text: `󰏢 ${root.row.label}`
       }
     }
   }

@@ -2,12 +2,15 @@ import QtQuick
 import qs.Ui as Ui
 import "../core"
 import "../kit"
+import "../voice"
 
 // Where a question is typed. It grows to six lines, and then scrolls.
 FocusScope {
   id: root
 
   property string placeholder
+  // ready says that there is something to ask.
+  property bool ready: false
   // intercept gets each key first, and reports whether it took it.
   required property var intercept
 
@@ -19,6 +22,16 @@ FocusScope {
     input.insert(input.cursorPosition, text)
   }
 
+  // Text goes in at once, and comes out again if the clipboard turns out to hold files or a picture.
+  function paste(): void {
+    const before = input.text
+    input.paste()
+    const after = input.text
+    Otomo.act("attachment.paste", {}, outcome => {
+      if (outcome.attached && Otomo.draft === after) Otomo.draft = before
+    })
+  }
+
   function press(event: KeyEvent): bool {
     const line = input.cursorRectangle
     if (event.key === Qt.Key_Return || event.key === Qt.Key_Enter) {
@@ -28,6 +41,8 @@ FocusScope {
       root.stepped(1)
     } else if (event.key === Qt.Key_Up && line.y < line.height / 2) {
       root.stepped(-1)
+    } else if (event.matches(StandardKey.Paste)) {
+      root.paste()
     } else if (event.key === Qt.Key_Tab || event.key === Qt.Key_Backtab) {
       if (event.modifiers & Qt.ControlModifier) return false
       input.nextItemInFocusChain(event.key === Qt.Key_Tab).forceActiveFocus(Qt.TabFocusReason)
@@ -71,7 +86,7 @@ FocusScope {
 
     anchors.fill: parent
     anchors.margins: Look.inset
-    anchors.rightMargin: button.width + Look.gap
+    anchors.rightMargin: buttons.width + Look.gap
     contentHeight: input.implicitHeight
     clip: true
     boundsBehavior: Flickable.StopAtBounds
@@ -102,16 +117,29 @@ FocusScope {
     }
   }
 
-  IconButton {
-    id: button
+  Row {
+    id: buttons
 
     anchors.right: parent.right
     anchors.bottom: parent.bottom
     anchors.margins: Look.space(8)
-    focusable: false
-    iconText: Otomo.working ? Icons.stop : Icons.up
-    tooltipText: Otomo.working ? "Stop  Ctrl+C" : "Ask  Enter"
-    foreground: Otomo.working || input.length > 0 ? Look.accent : Look.mix(0.35)
-    onClicked: Otomo.working ? Otomo.act("chat.stop", {}, null) : root.submitted()
+    spacing: Look.space(2)
+
+    IconButton {
+      focusable: false
+      iconText: "󰆣"
+      tooltipText: "Clip from the screen  Ctrl+S"
+      onClicked: Otomo.clip()
+    }
+
+    Dictate { target: input }
+
+    IconButton {
+      focusable: false
+      iconText: Otomo.working ? Icons.stop : Icons.up
+      tooltipText: Otomo.working ? "Stop  Ctrl+C" : "Ask  Enter"
+      foreground: Otomo.working || root.ready ? Look.accent : Look.mix(0.35)
+      onClicked: Otomo.working ? Otomo.act("chat.stop", {}, null) : root.submitted()
+    }
   }
 }

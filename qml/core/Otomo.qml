@@ -25,7 +25,7 @@ Singleton {
   readonly property string configProblem: root.status.config_problem ?? ""
   readonly property bool reducedMotion: statusQuery.result?.reduced_motion ?? false
   readonly property var quickActions: root.status.quick_actions ?? []
-  readonly property string aside: root.card ? "" : root.yielding ? "keyboard" : root.status.aside ?? ""
+  readonly property string aside: root.clipping ? "hide" : root.card ? "" : root.yielding ? "keyboard" : root.status.aside ?? ""
   property var cards: []
   readonly property var card: root.cards[0] ?? null
 
@@ -43,6 +43,9 @@ Singleton {
   property bool openedForCard: false
   // yielding gives up the keyboard, for a page that has a window focused.
   property bool yielding: false
+  // clips counts the calls that wait for the user to point. The panel hides meanwhile.
+  property int clips: 0
+  readonly property bool clipping: root.clips > 0
   property string asideTaken: ""
   property string tab: "ask"
   property list<string> trail
@@ -121,6 +124,19 @@ Singleton {
     Daemon.call(root, "chat.ask", root.withKeys({ text: text }), (_, error) => {
       root.report(null, error)
       if (error && typed) root.draft = text + root.draft
+    })
+  }
+
+  // The panel is made while the user aims, so that it is ready when they have.
+  function clip(): void {
+    const wasOpen = root.opened
+    root.clips++
+    root.open("ask")
+    Daemon.call(root, "clip.take", {}, (outcome, error) => {
+      if (error || outcome.attached) root.open("ask")
+      else if (!wasOpen && root.clips === 1) root.close()
+      root.clips--
+      root.report(null, error)
     })
   }
 
