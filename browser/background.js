@@ -45,7 +45,8 @@ async function connect() {
  */
 function obey(port, { v, type, id }) {
 	const current = clip?.id === id && clip.relay === port ? clip : null;
-	const decline = () => port.postMessage({ v: version, type: "unavailable", id });
+	const decline = () =>
+		port.postMessage({ v: version, type: "unavailable", id });
 	if (v !== version) decline();
 	else if (type === "probe") probe(port, id).catch(decline);
 	else if (type === "arm" && current) arm(current).catch(decline);
@@ -60,30 +61,50 @@ function obey(port, { v, type, id }) {
  */
 async function probe(port, id) {
 	disarm();
-	const [tab] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
-	if (tab?.id === undefined || !(await isEnabled(tab.url))) throw new Error("the site is not enabled");
+	const [tab] = await chrome.tabs.query({
+		active: true,
+		lastFocusedWindow: true,
+	});
+	if (tab?.id === undefined || !(await isEnabled(tab.url)))
+		throw new Error("the site is not enabled");
 	clip = { id, relay: port, tab: tab.id };
-	port.postMessage({ v: version, type: "ready", id, title: tab.title?.slice(0, 200) });
+	port.postMessage({
+		v: version,
+		type: "ready",
+		id,
+		title: tab.title?.slice(0, 200),
+	});
 }
 
 /** @param {Clip} armed */
 async function arm(armed) {
 	const tab = await chrome.tabs.get(armed.tab);
-	if (!tab.active || !(await isEnabled(tab.url))) throw new Error("the page has changed");
+	if (!tab.active || !(await isEnabled(tab.url)))
+		throw new Error("the page has changed");
 	const zoom = await chrome.tabs.getZoom(armed.tab);
-	await chrome.scripting.executeScript({ target: { tabId: armed.tab }, files: ["describe.js", "picker.js"] });
+	await chrome.scripting.executeScript({
+		target: { tabId: armed.tab },
+		files: ["describe.js", "picker.js"],
+	});
 	if (clip !== armed) return;
 
 	/** @param {object} answer */
 	const finish = (answer) => {
 		if (clip !== armed) return;
 		disarm();
-		armed.relay.postMessage({ ...answer, v: version, id: armed.id, title: tab.title?.slice(0, 200) });
+		armed.relay.postMessage({
+			...answer,
+			v: version,
+			id: armed.id,
+			title: tab.title?.slice(0, 200),
+		});
 	};
 	// The port leads to one document, and closes if the tab goes anywhere else.
 	armed.picker = chrome.tabs.connect(armed.tab, { frameId: 0 });
 	armed.picker.onMessage.addListener(finish);
-	armed.picker.onDisconnect.addListener(() => finish({ type: chrome.runtime.lastError ? "unavailable" : "cancelled" }));
+	armed.picker.onDisconnect.addListener(() =>
+		finish({ type: chrome.runtime.lastError ? "unavailable" : "cancelled" }),
+	);
 	armed.picker.postMessage({ zoom });
 }
 

@@ -33,8 +33,10 @@ function parentOf(element) {
  * @returns {Iterable<Node>}
  */
 function childrenOf(element) {
-	if (element instanceof HTMLSlotElement && element.assignedNodes().length > 0) return element.assignedNodes();
-	if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
+	if (element instanceof HTMLSlotElement && element.assignedNodes().length > 0)
+		return element.assignedNodes();
+	if (element instanceof HTMLDetailsElement && !element.open)
+		return element.querySelectorAll(":scope > summary");
 	return (element.shadowRoot ?? element).childNodes;
 }
 
@@ -44,9 +46,13 @@ function childrenOf(element) {
  */
 function isField(element) {
 	return (
-		element.matches("input, textarea, select, output, [role~=textbox], [role~=searchbox], [role~=combobox], [role~=spinbutton]") ||
+		element.matches(
+			"input, textarea, select, output, [role~=textbox], [role~=searchbox], [role~=combobox], [role~=spinbutton]",
+		) ||
 		(element instanceof HTMLElement && element.isContentEditable) ||
-		!["", "none"].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"))
+		!["", "none"].includes(
+			getComputedStyle(element).getPropertyValue("-webkit-text-security"),
+		)
 	);
 }
 
@@ -55,11 +61,18 @@ function isField(element) {
  * @param {CSSStyleDeclaration} style
  */
 function isHidden(element, style) {
-	if (element.matches("script, style, noscript, template, [aria-hidden=true]")) return true;
-	if (Number(style.opacity) < 0.05 || style.filter.includes("opacity(0)")) return true;
-	if (/^rect\(([01]px,? ?){4}\)$/.test(style.getPropertyValue("clip"))) return true;
-	if (/^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(style.clipPath)) return true;
-	return style.display !== "contents" && !element.checkVisibility({ opacityProperty: true });
+	if (element.matches("script, style, noscript, template, [aria-hidden=true]"))
+		return true;
+	if (Number(style.opacity) < 0.05 || style.filter.includes("opacity(0)"))
+		return true;
+	if (/^rect\(([01]px,? ?){4}\)$/.test(style.getPropertyValue("clip")))
+		return true;
+	if (/^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(style.clipPath))
+		return true;
+	return (
+		style.display !== "contents" &&
+		!element.checkVisibility({ opacityProperty: true })
+	);
 }
 
 /**
@@ -69,10 +82,16 @@ function isHidden(element, style) {
 function isLegible(element) {
 	const style = getComputedStyle(element);
 	const clear = /^rgba\(.*, 0\)$/;
-	if (style.visibility !== "visible" || style.contentVisibility === "hidden") return false;
+	if (style.visibility !== "visible" || style.contentVisibility === "hidden")
+		return false;
 	if (Number.parseFloat(style.fontSize) < 4) return false;
-	for (let /** @type {Element | null} */ behind = element; behind; behind = parentOf(behind)) {
-		const { backgroundColor, backgroundImage, backgroundClip } = getComputedStyle(behind);
+	for (
+		let /** @type {Element | null} */ behind = element;
+		behind;
+		behind = parentOf(behind)
+	) {
+		const { backgroundColor, backgroundImage, backgroundClip } =
+			getComputedStyle(behind);
 		if (backgroundClip === "text") return true;
 		if (backgroundImage !== "none") break;
 		if (backgroundColor === style.color) return false;
@@ -113,8 +132,15 @@ function showsIn(box, room) {
 function scrollable(scroller, box) {
 	const top = box.top - scroller.scrollTop;
 	const rightToLeft = getComputedStyle(scroller).direction === "rtl";
-	const left = (rightToLeft ? box.right - scroller.scrollWidth : box.left) - scroller.scrollLeft;
-	return { left, top, right: left + scroller.scrollWidth, bottom: top + scroller.scrollHeight };
+	const left =
+		(rightToLeft ? box.right - scroller.scrollWidth : box.left) -
+		scroller.scrollLeft;
+	return {
+		left,
+		top,
+		right: left + scroller.scrollWidth,
+		bottom: top + scroller.scrollHeight,
+	};
 }
 
 /**
@@ -124,9 +150,16 @@ function scrollable(scroller, box) {
  * @param {Edges} room
  */
 function roomWithin(element, style, room) {
-	if (style.overflow === "visible" || element.matches("html, body") || /^(inline|contents)$/.test(style.display)) return room;
+	if (
+		style.overflow === "visible" ||
+		element.matches("html, body") ||
+		/^(inline|contents)$/.test(style.display)
+	)
+		return room;
 	const box = element.getBoundingClientRect();
-	return /auto|scroll/.test(style.overflow) && showsIn(box, room) ? scrollable(element, box) : overlap(box, room);
+	return /auto|scroll/.test(style.overflow) && showsIn(box, room)
+		? scrollable(element, box)
+		: overlap(box, room);
 }
 
 /** @param {string} address */
@@ -143,23 +176,32 @@ function bareLink(address) {
  */
 function partOf(element) {
 	/** @param {string} name */
-	const attribute = (name) => element.getAttribute(name)?.trim().slice(0, 200) || undefined;
+	const attribute = (name) =>
+		element.getAttribute(name)?.trim().slice(0, 200) || undefined;
 	const part = { tag: element.localName.slice(0, 40), role: attribute("role") };
 	if (element instanceof HTMLInputElement) {
 		const isButton = ["button", "submit", "reset"].includes(element.type);
-		return { ...part, role: element.type, name: isButton ? attribute("value") : undefined };
+		return {
+			...part,
+			role: element.type,
+			name: isButton ? attribute("value") : undefined,
+		};
 	}
 	// A field's name, or that of whatever wraps one, may be made of its value.
 	if (isField(element)) return { ...part, role: part.role ?? "field" };
-	const named = element.matches("a, button, img, svg, nav, [role=button], [role=link], [role=img], [role=tab]");
-	const states = ["disabled", "expanded", "selected", "current"].filter((state) =>
-		element.matches(`[${state}], [aria-${state}]:not([aria-${state}=false])`),
+	const named = element.matches(
+		"a, button, img, svg, nav, [role=button], [role=link], [role=img], [role=tab]",
+	);
+	const states = ["disabled", "expanded", "selected", "current"].filter(
+		(state) =>
+			element.matches(`[${state}], [aria-${state}]:not([aria-${state}=false])`),
 	);
 	return {
 		...part,
 		name: named ? (attribute("aria-label") ?? attribute("alt")) : undefined,
 		state: states.join(" ") || undefined,
-		link: element instanceof HTMLAnchorElement ? bareLink(element.href) : undefined,
+		link:
+			element instanceof HTMLAnchorElement ? bareLink(element.href) : undefined,
 	};
 }
 
@@ -216,8 +258,14 @@ function describe(picked) {
 			if (child instanceof Element) visit(child, parent, depth, within);
 			if (!(child instanceof Text)) continue;
 			range.selectNode(child);
-			const words = style.whiteSpace.startsWith("pre") ? child.data : child.data.replace(/\s+/g, " ");
-			if (words.trim() === "" || (showsIn(range.getBoundingClientRect(), within) && isLegible(element))) write(words, parent);
+			const words = style.whiteSpace.startsWith("pre")
+				? child.data
+				: child.data.replace(/\s+/g, " ");
+			if (
+				words.trim() === "" ||
+				(showsIn(range.getBoundingClientRect(), within) && isLegible(element))
+			)
+				write(words, parent);
 		}
 	}
 
@@ -230,11 +278,17 @@ function describe(picked) {
 	function visit(element, parent, depth, room) {
 		const style = getComputedStyle(element);
 		if (isHidden(element, style)) return;
-		const inline = /^(inline|contents)/.test(style.display) && element.localName !== "br";
+		const inline =
+			/^(inline|contents)/.test(style.display) && element.localName !== "br";
 		const gap = inline ? "" : style.display === "table-cell" ? "\t" : "\n";
-		const wrapper = element.matches("div, span, slot, b, i, em, strong, small, font, br, wbr, tbody, svg *") || element.localName.includes("-");
+		const wrapper =
+			element.matches(
+				"div, span, slot, b, i, em, strong, small, font, br, wbr, tbody, svg *",
+			) || element.localName.includes("-");
 		const meant = !wrapper || element.hasAttribute("role") || isField(element);
-		const shown = style.visibility === "visible" && showsIn(element.getBoundingClientRect(), room);
+		const shown =
+			style.visibility === "visible" &&
+			showsIn(element.getBoundingClientRect(), room);
 		if (gap === "\n" && !text.endsWith(gap)) write(gap, parent);
 		if (meant && shown && depth < maxDepth && left.nodes > 0) {
 			const part = partOf(element);
@@ -249,15 +303,27 @@ function describe(picked) {
 	// Whatever is picked inside a field stands for the field.
 	let root = picked;
 	let hidden = false;
-	for (let /** @type {Element | null} */ outer = picked; outer; outer = parentOf(outer)) {
+	for (
+		let /** @type {Element | null} */ outer = picked;
+		outer;
+		outer = parentOf(outer)
+	) {
 		if (isField(outer)) root = outer;
 		hidden ||= Number(getComputedStyle(outer).opacity) < 0.05;
 	}
 	const element = hidden ? { tag: root.localName } : partOf(root);
 	const page = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-	const whole = scrollable(document.scrollingElement ?? document.documentElement, page);
+	const whole = scrollable(
+		document.scrollingElement ?? document.documentElement,
+		page,
+	);
 	// In a pane that scrolls, the element may reach past the page.
 	const { top, bottom } = root.getBoundingClientRect();
-	if (!hidden) visitChildren(root, element, 1, { ...whole, top: Math.min(whole.top, top), bottom: Math.max(whole.bottom, bottom) });
+	if (!hidden)
+		visitChildren(root, element, 1, {
+			...whole,
+			top: Math.min(whole.top, top),
+			bottom: Math.max(whole.bottom, bottom),
+		});
 	return { element, text: text.replace(/[ \t]+$/gm, "").trim(), cut };
 }

@@ -17,15 +17,25 @@ function addBox(style, parent) {
 function makeGlass() {
 	const glass = document.createElement("otomo-picker");
 	const shadow = glass.attachShadow({ mode: "closed" });
-	const rules = ["all: initial", "position: fixed", "inset: 0", "z-index: 2147483647", "cursor: crosshair"];
+	const rules = [
+		"all: initial",
+		"position: fixed",
+		"inset: 0",
+		"z-index: 2147483647",
+		"cursor: crosshair",
+	];
 	glass.style.cssText = rules.map((rule) => `${rule} !important;`).join("");
-	const frame = addBox("display: none; border: 2px solid #7aa2f7; background: #7aa2f726", shadow);
+	const frame = addBox(
+		"display: none; border: 2px solid #7aa2f7; background: #7aa2f726",
+		shadow,
+	);
 	const hint = addBox(
 		"bottom: 24px; left: 50%; translate: -50%; padding: 8px 14px; border: 2px solid #7aa2f7; " +
 			"background: #1a1b26; color: #c0caf5; font: 13px monospace; white-space: nowrap",
 		shadow,
 	);
-	hint.textContent = "Click to clip for Otomo · ↑ ↓ more or less · D desktop · Esc cancels";
+	hint.textContent =
+		"Click to clip for Otomo · ↑ ↓ more or less · D desktop · Esc cancels";
 	document.documentElement.append(glass);
 	glass.popover = "manual";
 	glass.showPopover();
@@ -41,7 +51,11 @@ function makeGlass() {
 function elementAt(scope, at) {
 	const top = scope
 		.elementsFromPoint(at.clientX, at.clientY)
-		.find((element) => element.localName !== "otomo-picker" && element.getRootNode() === /** @type {unknown} */ (scope));
+		.find(
+			(element) =>
+				element.localName !== "otomo-picker" &&
+				element.getRootNode() === /** @type {unknown} */ (scope),
+		);
 	return (top?.shadowRoot && elementAt(top.shadowRoot, at)) ?? top;
 }
 
@@ -55,7 +69,12 @@ function elementAt(scope, at) {
 function placeOf(element, at, zoom) {
 	// Firefox gives a window's measures in the page's pixels, and Chromium in the desktop's.
 	const unit = "mozInnerScreenX" in window ? 1 : zoom;
-	const box = overlap(element.getBoundingClientRect(), { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+	const box = overlap(element.getBoundingClientRect(), {
+		left: 0,
+		top: 0,
+		right: innerWidth,
+		bottom: innerHeight,
+	});
 	return {
 		x: (at.screenX - screenX + (box.left - at.clientX) * unit) / outerWidth,
 		y: (at.screenY - screenY + (box.top - at.clientY) * unit) / outerHeight,
@@ -79,8 +98,15 @@ function pick(port, zoom) {
 	function draw() {
 		const box = chain.at(-1)?.getBoundingClientRect();
 		if (!box) return;
-		Object.assign(frame.style, { display: "block", left: `${box.x}px`, top: `${box.y}px` });
-		Object.assign(frame.style, { width: `${box.width}px`, height: `${box.height}px` });
+		Object.assign(frame.style, {
+			display: "block",
+			left: `${box.x}px`,
+			top: `${box.y}px`,
+		});
+		Object.assign(frame.style, {
+			width: `${box.width}px`,
+			height: `${box.height}px`,
+		});
 	}
 
 	/** @param {MouseEvent} event */
@@ -106,9 +132,18 @@ function pick(port, zoom) {
 		const element = chain.at(-1);
 		if (!element || !pointer) return;
 		leave();
-		const answer = { type: "picked", url: bareLink(location.href), box: placeOf(element, pointer, zoom), ...describe(element) };
+		const answer = {
+			type: "picked",
+			url: bareLink(location.href),
+			box: placeOf(element, pointer, zoom),
+			...describe(element),
+		};
 		// The screenshot is of the real screen, which must have lost the frame by then.
-		requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => port.postMessage(answer), 30)));
+		requestAnimationFrame(() =>
+			requestAnimationFrame(() =>
+				setTimeout(() => port.postMessage(answer), 30),
+			),
+		);
 	}
 
 	/** @param {KeyboardEvent} event */
@@ -124,9 +159,17 @@ function pick(port, zoom) {
 
 	/** @param {WheelEvent} event */
 	function scroll(event) {
-		for (let /** @type {Element | null} */ pane = chain[0]; pane; pane = parentOf(pane)) {
+		for (
+			let /** @type {Element | null} */ pane = chain[0];
+			pane;
+			pane = parentOf(pane)
+		) {
 			const before = pane.scrollTop;
-			pane.scrollBy({ left: event.deltaX, top: event.deltaY, behavior: "instant" });
+			pane.scrollBy({
+				left: event.deltaX,
+				top: event.deltaY,
+				behavior: "instant",
+			});
 			if (pane.scrollTop !== before) break;
 		}
 		aim(event);
@@ -146,7 +189,11 @@ function pick(port, zoom) {
 			event.stopImmediatePropagation();
 			act?.(event);
 		};
-		addEventListener(type, listener, { capture: true, passive: false, signal: listening.signal });
+		addEventListener(type, listener, {
+			capture: true,
+			passive: false,
+			signal: listening.signal,
+		});
 	}
 
 	seize("pointermove", aim);
@@ -156,7 +203,9 @@ function pick(port, zoom) {
 	seize("contextmenu", () => decline("cancelled"));
 	seize("keydown", press);
 	seize("wheel", scroll);
-	document.addEventListener("visibilitychange", () => decline("cancelled"), { signal: listening.signal });
+	document.addEventListener("visibilitychange", () => decline("cancelled"), {
+		signal: listening.signal,
+	});
 	port.onDisconnect.addListener(leave);
 }
 
@@ -165,4 +214,5 @@ function armed(port) {
 	port.onMessage.addListener(({ zoom }) => pick(port, zoom));
 }
 
-if (!chrome.runtime.onConnect.hasListeners()) chrome.runtime.onConnect.addListener(armed);
+if (!chrome.runtime.onConnect.hasListeners())
+	chrome.runtime.onConnect.addListener(armed);

@@ -2,13 +2,16 @@
 
 import { isEnabled, siteOf } from "./site.js";
 
-const [heading, words, button] = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("h1, p, button"));
+const [heading, words, button] = /** @type {NodeListOf<HTMLElement>} */ (
+	document.querySelectorAll("h1, p, button")
+);
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
 const site = siteOf(tab?.url);
 
 async function show() {
 	if (!site || !tab.url) {
-		words.textContent = "Extensions cannot run on this page. A clip here uses the desktop overlay.";
+		words.textContent =
+			"Extensions cannot run on this page. A clip here uses the desktop overlay.";
 		return;
 	}
 	const enabled = await isEnabled(tab.url);
@@ -19,7 +22,11 @@ async function show() {
 	button.textContent = enabled ? "Disable on this site" : "Enable on this site";
 	button.hidden = false;
 	// The request must come straight from the click.
-	button.onclick = () => (enabled ? chrome.permissions.remove(site) : chrome.permissions.request(site)).finally(show);
+	button.onclick = () =>
+		(enabled
+			? chrome.permissions.remove(site)
+			: chrome.permissions.request(site)
+		).finally(show);
 }
 
 await show();
