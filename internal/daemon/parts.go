@@ -24,12 +24,14 @@ import (
 	"otomo/internal/store"
 	"otomo/internal/sys/keys"
 	"otomo/internal/sys/proc"
+	"otomo/internal/sys/web"
 	"otomo/internal/sys/xdg"
 	"otomo/internal/tools"
 	"otomo/internal/tools/capture"
 	"otomo/internal/tools/commands"
 	"otomo/internal/tools/facts"
 	"otomo/internal/tools/files"
+	"otomo/internal/tools/lookup/search"
 	"otomo/internal/tools/runshell"
 	"otomo/internal/tools/windows"
 	"otomo/internal/voice"
@@ -44,6 +46,7 @@ type parts struct {
 	activity *activity.Log
 	// setAside is the damaged database that db has just replaced, if any.
 	setAside string
+	keys     *keys.Store
 
 	session  *session.Session
 	hypr     *hypr.Client
@@ -55,6 +58,7 @@ type parts struct {
 	hands     *capture.Hands
 	commands  *commands.Commands
 	providers *model.Providers
+	search    *search.Service
 	history   *history.Store
 	memory    *memory.Store
 	assistant *assistant.Assistant
@@ -75,7 +79,9 @@ func assemble(ctx context.Context, opts Options) (p *parts, err error) {
 	p.history = history.New(p.db)
 	p.memory = memory.New(p.db, p.purge)
 	ownEnv := proc.NewRunner(func() []string { return opts.Environ }).Getenv
-	p.providers = model.NewProviders(p.config, keys.New(p.session.Bus, p.dirs.KeyFile()), ownEnv)
+	p.keys = keys.New(p.session.Bus, p.dirs.KeyFile())
+	p.providers = model.NewProviders(p.config, p.keys, ownEnv)
+	p.search = &search.Service{Config: p.config, Providers: p.providers, Keys: p.keys, Public: web.NewPublic()}
 
 	runner := proc.NewRunner(func() []string { return WithoutKeys(p.session.Environ(), p.config.Current()) })
 	p.hypr, p.omarchy = hypr.New(proc.NewRunner(p.session.Environ).Getenv), omarchy.New(runner)

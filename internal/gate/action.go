@@ -70,6 +70,10 @@ type Action struct {
 	Reads, Touches []string
 	// Opens is a URL that the action visits, and so a way out for data.
 	Opens *url.URL
+	// Unseen marks a visit that shows in no browser. Then even a front page must have been given.
+	Unseen bool
+	// Query is text that the action sends to a search service.
+	Query *Query
 	// Remembers marks an action that stores text for later conversations.
 	Remembers bool
 	// Types marks an action that sends keys, whatever else it can do. Like every
@@ -113,6 +117,8 @@ type Caller struct {
 	Conversation, Turn string
 	// Model names the model that reads the replies, where that is known.
 	Model string
+	// Keys are the key variables of whoever asks, for a tool that calls that model's provider.
+	Keys map[string]string
 	// Dir is the caller's working folder.
 	Dir string
 	// Said is what the user has typed in this conversation. A URL in it may be opened.

@@ -53,8 +53,9 @@ func (g *Gate) Revoke(ctx context.Context, id int64) error {
 	return nil
 }
 
-// ExpireGrants ends the grants for a turn or conversation that were given before a time.
+// ExpireGrants ends the grants for a turn or conversation that were given before a
+// time, and forgets what searches had returned by then.
 func (g *Gate) ExpireGrants(ctx context.Context, before time.Time) error {
-	_, err := g.db.ExecContext(ctx, `DELETE FROM grants WHERE within != '' AND created < ?`, before.UnixMilli())
+	_, err := g.db.ExecContext(ctx, `DELETE FROM grants WHERE within != '' AND created < ?1; DELETE FROM found WHERE created < ?1`, before.UnixMilli())
 	return err
 }

@@ -36,11 +36,15 @@ func (g *Gate) raise(c *Caller, a Action) Action {
 			}
 		}
 	}
-	exposed := c.Outside || c.Exposed.Load()
-	if u := a.Opens; u != nil && !web.Mentions(c.Said, u) && (exposed || !web.IsFrontPage(u)) {
+	if a.Query != nil {
+		if reason, scope := g.judgeQuery(c, a.Query); reason != "" {
+			ask(reason, scope)
+		}
+	}
+	if u := a.Opens; u != nil && (c.Tainted() || a.Unseen || !web.IsFrontPage(u)) && !g.Given(c, u) {
 		ask("an address can carry data out, and you did not give this one", &Scope{Key: "host:" + u.Host, Words: "open any address on " + u.Host})
 	}
-	if a.Remembers && exposed {
+	if a.Remembers && c.Tainted() {
 		ask("this may come from outside text, and it would shape later answers", nil)
 	}
 	if c.ReadOnly && a.Effect != Read {

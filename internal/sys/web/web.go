@@ -57,7 +57,7 @@ func IsFrontPage(u *url.URL) bool {
 // Mentions reports whether s holds u as a word of its own. People leave out the
 // scheme, "www." and a final slash, so those do not count.
 func Mentions(s string, u *url.URL) bool {
-	want := essence(u)
+	want := Essence(u)
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("<>\"`", r) }) {
 		word = strings.TrimLeft(word, "(['")
 		bare := strings.TrimRight(word, ".,;:!?'")
@@ -65,7 +65,7 @@ func Mentions(s string, u *url.URL) bool {
 			if !strings.Contains(form, "://") {
 				form = "https://" + form
 			}
-			if given, err := ParseURL(form); err == nil && essence(given) == want {
+			if given, err := ParseURL(form); err == nil && Essence(given) == want {
 				return true
 			}
 		}
@@ -73,6 +73,10 @@ func Mentions(s string, u *url.URL) bool {
 	return false
 }
 
-func essence(u *url.URL) string {
-	return strings.TrimPrefix(u.Host, "www.") + strings.TrimSuffix(u.EscapedPath(), "/") + "?" + u.RawQuery + "#" + u.Fragment
+// Site returns u's host without "www.".
+func Site(u *url.URL) string { return strings.TrimPrefix(u.Host, "www.") }
+
+// Essence is equal for the ways in which people write one address.
+func Essence(u *url.URL) string {
+	return Site(u) + strings.TrimSuffix(u.EscapedPath(), "/") + "?" + u.RawQuery + "#" + u.Fragment
 }
