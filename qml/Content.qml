@@ -39,6 +39,7 @@ FocusScope {
     sources: "sources/SourcesPage.qml",
     source: "sources/SourcePage.qml",
     "add-source": "sources/AddSourcePage.qml",
+    "search-key": "settings/SearchKeyPage.qml",
     research: "research/ResearchPage.qml",
     topic: "research/TopicPage.qml"
   })
@@ -99,6 +100,13 @@ FocusScope {
         title: "The config has a mistake"
         text: Otomo.configProblem
       }
+    }
+
+    Loader {
+      Layout.fillWidth: true
+      active: !!Otomo.status.release && Otomo.page === "settings" && !Otomo.card
+      visible: active
+      source: "settings/ReleaseBanner.qml"
     }
 
     Loader {

@@ -152,6 +152,7 @@ type Tool struct {
 
 // A ToolCall calls a tool through the gate.
 type ToolCall struct {
+	Keys
 	Name string          `json:"name"`
 	Args json.RawMessage `json:"args,omitempty"`
 	// Picked says that the user chose this very call, which is its own approval.

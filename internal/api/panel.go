@@ -85,6 +85,8 @@ type PanelStatus struct {
 	AutoApprove   bool          `json:"auto_approve"`
 	OfferHotkeys  bool          `json:"offer_hotkeys"`
 	QuickActions  []QuickAction `json:"quick_actions"`
+	// Release is a newer version that the user has not dismissed, or empty.
+	Release string `json:"release"`
 	// KeyVariables are the variables that the panel should send as [Keys].
 	KeyVariables []string `json:"key_variables"`
 }

@@ -24,3 +24,15 @@ type Hit struct {
 	Snippet string    `json:"snippet,omitempty"`
 	Dated   time.Time `json:"date,omitzero"`
 }
+
+// A PagePart is one part of a web page, as Markdown. FoundIn lists the parts that have the words sought.
+type PagePart struct {
+	URL     string    `json:"url"`
+	Title   string    `json:"title,omitempty"`
+	Dated   time.Time `json:"date,omitzero"`
+	Part    int       `json:"part"`
+	Parts   int       `json:"parts"`
+	FoundIn []int     `json:"found_in,omitzero"`
+	Cut     bool      `json:"end_missing,omitempty"`
+	Text    string    `json:"text"`
+}

@@ -68,7 +68,7 @@ func (d *daemon) listTools(context.Context, *client, api.None) (list []api.Tool,
 func (d *daemon) callTool(ctx context.Context, c *client, call api.ToolCall) (api.ToolReply, error) {
 	ctx, end := d.clients.begin(ctx, c)
 	defer end()
-	caller := &gate.Caller{Name: cliCaller, Turn: store.NewID(), Dir: c.dir(), Approver: d.cards.approverFor(c)}
+	caller := &gate.Caller{Name: cliCaller, Turn: store.NewID(), Dir: c.dir(), Keys: call.Keys.Keys, Approver: d.cards.approverFor(c)}
 	if call.Picked {
 		caller.Name, caller.Picked = userCaller, true
 	}

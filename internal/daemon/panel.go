@@ -90,7 +90,7 @@ func (p *panelHost) panelStatus(ctx context.Context, _ *client, _ api.None) (api
 	status := api.PanelStatus{
 		Model: cmp.Or(chat.Model, cfg.Model), Working: chat.Working, Chatting: chat.Chatting, Aside: p.aside.wanted(),
 		ConfigProblem: p.configProblem(), ReducedMotion: cfg.Panel.ReducedMotion, AutoApprove: cfg.Policy.DangerousAutoApprove,
-		OfferHotkeys: welcome == panel.Answered, QuickActions: actions, KeyVariables: cfg.KeyVariables(),
+		OfferHotkeys: welcome == panel.Answered, QuickActions: actions, KeyVariables: cfg.KeyVariables(), Release: p.releases.Pending(),
 	}
 	for _, f := range p.features {
 		if f.unread != nil {

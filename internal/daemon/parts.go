@@ -21,6 +21,7 @@ import (
 	"otomo/internal/gate/undo"
 	"otomo/internal/memory"
 	"otomo/internal/model"
+	"otomo/internal/panel/release"
 	"otomo/internal/store"
 	"otomo/internal/sys/keys"
 	"otomo/internal/sys/proc"
@@ -63,6 +64,8 @@ type parts struct {
 	memory    *memory.Store
 	assistant *assistant.Assistant
 	suggester *assistant.Suggester
+	// releases is set by its feature, for the panel.
+	releases *release.Checker
 	// voice is set by its feature, for those that come after it.
 	voice *voice.Service
 }

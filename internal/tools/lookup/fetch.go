@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
+	"otomo/internal/api"
 	"otomo/internal/gate"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/web"
@@ -29,17 +29,6 @@ type fetchParams struct {
 	URL  string `json:"url"`
 	Part int    `json:"part,omitempty" desc:"Of a long page, from 1"`
 	Find string `json:"find,omitempty" desc:"Go to the part that has these words"`
-}
-
-type fetched struct {
-	URL     string    `json:"url"`
-	Title   string    `json:"title,omitempty"`
-	Dated   time.Time `json:"date,omitzero"`
-	Part    int       `json:"part"`
-	Parts   int       `json:"parts"`
-	FoundIn []int     `json:"found_in,omitzero"`
-	Cut     bool      `json:"end_missing,omitempty"`
-	Text    string    `json:"text"`
 }
 
 func reading(u *url.URL) gate.Action {
@@ -94,9 +83,9 @@ func (l *lookup) follower(c *gate.Caller, from *url.URL) func(*url.URL) error {
 	}
 }
 
-func (p fetchParams) pick(read *page.Page) (fetched, error) {
-	parts := split(read.Markdown)
-	f := fetched{URL: read.URL.String(), Title: read.Title, Dated: read.Dated, Part: p.Part, Parts: len(parts), Cut: read.Cut}
+func (p fetchParams) pick(read *page.Page) (api.PagePart, error) {
+	parts := page.Split(read.Markdown, partSize)
+	f := api.PagePart{URL: read.URL.String(), Title: read.Title, Dated: read.Dated, Part: p.Part, Parts: len(parts), Cut: read.Cut}
 	if words := strings.ToLower(text.Line(p.Find, 200)); words != "" {
 		f.FoundIn = []int{}
 		for i, part := range parts {
@@ -110,22 +99,6 @@ func (p fetchParams) pick(read *page.Page) (fetched, error) {
 	}
 	f.Text = parts[f.Part-1]
 	return f, nil
-}
-
-// split cuts text into parts, between lines or words where it can.
-func split(s string) (parts []string) {
-	for len(s) > partSize {
-		end := strings.LastIndexByte(s[:partSize], '\n') + 1
-		if end < partSize/2 {
-			end = strings.LastIndexByte(s[:partSize], ' ') + 1
-		}
-		if end < partSize/2 {
-			for end = partSize; !utf8.RuneStart(s[end]); end-- {
-			}
-		}
-		parts, s = append(parts, s[:end]), s[end:]
-	}
-	return append(parts, s)
 }
 
 // recent holds the last pages read, each for the conversation that read it.

@@ -128,9 +128,6 @@ func TestALongPageIsReadInPartsForOneCardAndOneRequest(t *testing.T) {
 	if r := b.Call("web_fetch", `{"url": "a.example/long", "part": 4}`); r.Problem != "the page has 3 parts, so there is no part 4" {
 		t.Error(r.Problem)
 	}
-	if parts := split("a" + strings.Repeat("語", partSize/2)); len(parts) != 2 || !strings.HasPrefix(parts[1], "語") {
-		t.Error("a character was cut")
-	}
 }
 
 func TestAQueryAsksOnlyIfItCouldCarrySomethingOut(t *testing.T) {

@@ -104,3 +104,19 @@ func ParseTime(s string) time.Time {
 	}
 	return time.Time{}
 }
+
+// Split cuts text into parts of at most size bytes, between lines or words where it can.
+func Split(s string, size int) (parts []string) {
+	for len(s) > size {
+		end := strings.LastIndexByte(s[:size], '\n') + 1
+		if end < size/2 {
+			end = strings.LastIndexByte(s[:size], ' ') + 1
+		}
+		if end < size/2 {
+			for end = size; !utf8.RuneStart(s[end]); end-- {
+			}
+		}
+		parts, s = append(parts, s[:end]), s[end:]
+	}
+	return append(parts, s)
+}

@@ -107,3 +107,9 @@ func FuzzParse(f *testing.F) {
 	f.Add("<main><a href=x><h1>a</a><table><td><pre>b")
 	f.Fuzz(checkClean)
 }
+
+func TestSplitCutsBetweenLinesWordsOrCharacters(t *testing.T) {
+	if got := strings.Join(Split("a bc de\nf ghij k語語語語語", 10), "|"); got != "a bc de\n|f ghij |k語語語|語語" {
+		t.Errorf("%q", got)
+	}
+}
