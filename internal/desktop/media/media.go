@@ -1,4 +1,4 @@
-// Package media asks MPRIS players what they are playing.
+// Package media asks MPRIS players what they are playing, and pauses them.
 package media
 
 import (
@@ -17,6 +17,7 @@ import (
 
 const (
 	prefix    = "org.mpris.MediaPlayer2"
+	path      = "/org/mpris/MediaPlayer2"
 	maxTracks = 4
 	// patience is how long a player has to answer. A question waits on it.
 	patience = 150 * time.Millisecond
@@ -32,6 +33,20 @@ type Track struct {
 // Playing returns up to four tracks. It starts no player, and leaves out those
 // that are paused or do not answer at once.
 func Playing(ctx context.Context, bus *dbus.Conn) ([]Track, error) {
+	names, err := players(ctx, bus)
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	tracks := make([]Track, len(names))
+	var asked sync.WaitGroup
+	for i, name := range names {
+		asked.Go(func() { tracks[i] = ask(ctx, bus, name) })
+	}
+	asked.Wait()
+	tracks = slices.DeleteFunc(tracks, func(t Track) bool { return t == Track{} })
+	return tracks[:min(len(tracks), maxTracks)], err
+}
+
+func players(ctx context.Context, bus *dbus.Conn) ([]string, error) {
 	listing, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	var names []string
@@ -43,35 +58,25 @@ func Playing(ctx context.Context, bus *dbus.Conn) ([]Track, error) {
 		return !strings.HasPrefix(name, prefix+".") || name == prefix+".playerctld"
 	})
 	slices.Sort(names)
+	return names, nil
+}
 
-	ctx, cancel = context.WithTimeout(ctx, patience)
-	defer cancel()
-	tracks := make([]Track, len(names))
-	var asked sync.WaitGroup
-	for i, name := range names {
-		asked.Go(func() { tracks[i] = ask(ctx, bus, name) })
-	}
-	asked.Wait()
-	tracks = slices.DeleteFunc(tracks, func(t Track) bool { return t == Track{} })
-	return tracks[:min(len(tracks), maxTracks)], nil
+// properties returns those of one of a player's interfaces. A player that fails has none.
+func properties(ctx context.Context, bus *dbus.Conn, name, iface string) (all map[string]dbus.Variant) {
+	_ = bus.Object(name, path).CallWithContext(ctx, "org.freedesktop.DBus.Properties.GetAll", dbus.FlagNoAutoStart, iface).Store(&all)
+	return all
 }
 
 // ask returns what a player is playing, or the zero Track.
 func ask(ctx context.Context, bus *dbus.Conn, name string) Track {
-	properties := func(iface string) (all map[string]dbus.Variant) {
-		// A player that fails has no properties.
-		_ = bus.Object(name, "/org/mpris/MediaPlayer2").
-			CallWithContext(ctx, "org.freedesktop.DBus.Properties.GetAll", dbus.FlagNoAutoStart, iface).Store(&all)
-		return all
-	}
-	player := properties(prefix + ".Player")
+	player := properties(ctx, bus, name, prefix+".Player")
 	if words(player["PlaybackStatus"]) != "Playing" {
 		return Track{}
 	}
 	metadata, _ := player["Metadata"].Value().(map[string]dbus.Variant)
 	short, _, _ := strings.Cut(strings.TrimPrefix(name, prefix+"."), ".")
 	return Track{
-		Player: cmp.Or(words(properties(prefix)["Identity"]), short),
+		Player: cmp.Or(words(properties(ctx, bus, name, prefix)["Identity"]), short),
 		Title:  words(metadata["xesam:title"]),
 		Artist: words(metadata["xesam:artist"]),
 	}
