@@ -27,8 +27,9 @@ const (
 	// CancelVoice closes the conversation and cancels its task. It also ends
 	// dictation, reading aloud and a test, and dismisses an error. History stays.
 	CancelVoice Method[None, None] = "voice.cancel"
-	// Talk holds a conversation for a terminal, and returns when it has ended.
-	Talk Method[Keys, None] = "voice.talk"
+	// Talk holds a conversation for a terminal, which gets its captions as text events.
+	// It returns when that has ended, with its id if anything was saved.
+	Talk Method[Keys, Named] = "voice.talk"
 	// ForgetVoice ends the conversation and erases it, or with none running the last one.
 	ForgetVoice  Method[None, None]       = "voice.forget"
 	SetVoiceView Method[ViewChoice, None] = "voice.view"

@@ -1,5 +1,287 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
 
-func (a *app) voiceCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"otomo/internal/api"
+	"otomo/internal/cli/term"
+	"otomo/internal/sys/atomicfile"
+	"otomo/internal/sys/text"
+	"otomo/internal/voice/effect"
+	"otomo/internal/voice/pcm"
+)
+
+// maxWAV bounds the file for the effect: some 45 minutes of a CD's sound.
+const maxWAV = 512 << 20
+
+func (a *app) voiceCommands() []*cobra.Command {
+	cmd := command("voice", "Talk to the assistant; dictate, read aloud, and set that up", 0, 0, a.talk)
+	cmd.Example = `  otomo voice enable
+  otomo voice
+  otomo ask "what is new in Go?" | otomo voice say`
+	test := command("test microphone|speech", "Say a sentence and see it written, or hear one", 1, 1, func(ctx context.Context, args []string) error {
+		if args[0] == api.MicrophoneTest {
+			hint("Say a sentence.")
+		}
+		return a.showMessage(callWithKeys(ctx, a, api.TestVoice, func(keys api.Keys) api.VoiceTest { return api.VoiceTest{Keys: keys, What: args[0]} }))
+	})
+	test.ValidArgsFunction = cobra.FixedCompletions([]string{api.MicrophoneTest, api.SpeechTest}, cobra.ShellCompDirectiveNoFileComp)
+	applyEffect := command("effect IN.wav OUT.wav", "Apply the character's voice to a file", 2, 2, func(_ context.Context, args []string) error {
+		return voiceEffect(args[0], args[1])
+	})
+	applyEffect.ValidArgsFunction = nil
+	cmd.AddCommand(
+		command("enable", "Switch Voice on, and say what it still lacks", 0, 0, a.enableVoice),
+		intent(a, "disable", "Switch Voice off", api.EnableVoice, api.Switch{}),
+		command("toggle", "Start a conversation on the desktop, or take your turn in it", 0, 0, func(ctx context.Context, _ []string) error {
+			_, err := callWithKeys(ctx, a, api.ToggleVoice, justKeys)
+			return err
+		}),
+		intent(a, "cancel", "Stop listening and speaking, and cancel the task", api.CancelVoice, api.None{}),
+		intent(a, "forget", "End the spoken conversation, or take the last one, and erase it", api.ForgetVoice, api.None{}),
+		command("status", "Show what Voice is doing", 0, 0, a.voiceStatus),
+		command("dictate", "Listen until you fall silent, and print the words", 0, 0, a.dictate),
+		command("say [TEXT]", "Read text aloud, or what is piped in", 0, -1, a.say),
+		command("microphones", "List the microphones", 0, 0, a.listMicrophones),
+		command("engines", "List the engines for dictation and speech, and what each lacks", 0, 0, a.listEngines),
+		command("voices", "List the speech engine's voices", 0, 0, a.listVoices),
+		command("download [MODEL]", "Download a local model, by default the one that is missing", 0, 1, func(ctx context.Context, args []string) error {
+			return a.downloadModel(ctx, strings.Join(args, ""))
+		}),
+		a.voiceKeyCommand(), test, applyEffect,
+	)
+	return []*cobra.Command{cmd}
+}
+
+// intent returns a subcommand that makes one call, and prints nothing.
+func intent[P any](a *app, use, short string, method api.Method[P, api.None], params P) *cobra.Command {
+	return command(use, short, 0, 0, func(ctx context.Context, _ []string) error {
+		_, err := call(ctx, a, method, params)
+		return err
+	})
+}
+
+// callWithKeys is [call] for a method that takes this client's keys.
+func callWithKeys[P, R any](ctx context.Context, a *app, method api.Method[P, R], params func(api.Keys) P) (result R, err error) {
+	l, err := a.connect(ctx, api.Script, nil)
+	if err != nil {
+		return result, err
+	}
+	defer l.Close()
+	return method.Call(ctx, l.Client, params(l.keys))
+}
+
+func justKeys(keys api.Keys) api.Keys { return keys }
+
+func (a *app) showMessage(m api.Message, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.show(m, func() { fmt.Println(text.Clean(m.Message)) })
+}
+
+func (a *app) talk(ctx context.Context, _ []string) error {
+	c, err := a.openConsole(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	c.mu.Lock()
+	c.styled = false // captions are plain
+	c.mu.Unlock()
+	saved, err := api.Talk.Call(ctx, c.Client, c.keys)
+	if c.settle(); err != nil || !a.json {
+		return err
+	}
+	transcript := api.Transcript{Entries: []api.TranscriptEntry{}}
+	if saved.ID != "" {
+		if transcript, err = api.ShowHistory.Call(ctx, c.Client, api.Selection{IDs: []string{saved.ID}}); err != nil {
+			return err
+		}
+	}
+	return printJSON(transcript)
+}
+
+func (a *app) enableVoice(ctx context.Context, _ []string) error {
+	if _, err := call(ctx, a, api.EnableVoice, api.Switch{On: true}); err != nil {
+		return err
+	}
+	engines, err := callWithKeys(ctx, a, api.ListEngines, justKeys)
+	if err != nil {
+		return err
+	}
+	return a.show(engines, func() {
+		fmt.Println("Voice is on. `otomo voice` talks.")
+		for _, job := range []string{api.DictationJob, api.SpeechJob} {
+			var lines []string
+			for _, e := range engines {
+				if e.Job == job && e.InUse {
+					lines = []string{" " + e.Title}
+					break
+				} else if e.Job == job && e.Problem != "" {
+					lines = append(lines, "\n  "+text.Line(e.Problem, 300))
+				}
+			}
+			fmt.Printf("For %s:%s\n", job, strings.Join(lines, ""))
+		}
+	})
+}
+
+func (a *app) voiceStatus(ctx context.Context, _ []string) error {
+	state, err := call(ctx, a, api.GetVoice, api.VoiceCursor{})
+	if err != nil {
+		return err
+	}
+	return a.show(state, func() {
+		if !state.Enabled {
+			fmt.Println("Voice is off.")
+			return
+		}
+		fmt.Printf("Conversation (%s): %s\nWake phrase: %s\n", state.Engine, strings.TrimSpace(string(state.Phase)+" "+state.Error), state.Wake)
+		if state.PaidSeconds > 0 {
+			fmt.Printf("Paid: %d:%02d of at most %d minutes\n", state.PaidSeconds/60, state.PaidSeconds%60, state.CapSeconds/60)
+		}
+	})
+}
+
+func (a *app) dictate(ctx context.Context, _ []string) error {
+	hint("Listening, until you are silent for three seconds.")
+	words, err := callWithKeys(ctx, a, api.Dictate, justKeys)
+	if err != nil {
+		return err
+	} else if words.Text == "" {
+		return errors.New("no speech was heard")
+	}
+	return a.show(words, func() { fmt.Println(words.Text) })
+}
+
+func (a *app) say(ctx context.Context, words []string) error {
+	piped := api.Question{Attachment: strings.Join(words, " ")}
+	if len(words) == 0 {
+		if err := attachStdin(&piped); err != nil {
+			return err
+		}
+	}
+	if piped.Attachment == "" {
+		return errors.New(`there is no text; try: otomo voice say "good morning"`)
+	}
+	_, err := callWithKeys(ctx, a, api.ReadAloud, func(keys api.Keys) api.Reading { return api.Reading{Keys: keys, Text: piped.Attachment} })
+	return err
+}
+
+func marked(is bool) string {
+	if is {
+		return "*"
+	}
+	return ""
+}
+
+func (a *app) listMicrophones(ctx context.Context, _ []string) error {
+	all, err := call(ctx, a, api.ListMicrophones, api.None{})
+	if err != nil {
+		return err
+	}
+	byDefault := a.localConfig().Voice.Microphone == ""
+	return showList(a, all, "There is no microphone.", func(m api.Microphone) []string {
+		return []string{marked(m.Chosen || byDefault && m.Default), m.Name, m.Title}
+	})
+}
+
+func (a *app) listEngines(ctx context.Context, _ []string) error {
+	all, err := callWithKeys(ctx, a, api.ListEngines, justKeys)
+	if err != nil {
+		return err
+	}
+	return showList(a, all, "", func(e api.VoiceEngine) []string {
+		row := []string{marked(e.InUse), e.Job, e.Name, "cloud", e.Problem}
+		if e.Local {
+			row[3] = "local"
+		}
+		if e.Problem == "" {
+			row[4] = "ready"
+		}
+		return row
+	})
+}
+
+func (a *app) listVoices(ctx context.Context, _ []string) error {
+	all, err := callWithKeys(ctx, a, api.ListVoices, justKeys)
+	if err != nil {
+		return err
+	}
+	return showList(a, all, "", func(v api.SpeakingVoice) []string {
+		return []string{marked(v.Chosen), v.ID, strings.TrimPrefix(v.Title, v.ID)}
+	})
+}
+
+func (a *app) downloadModel(ctx context.Context, id string) error {
+	c, err := a.openConsole(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	watching, stop := context.WithCancel(ctx)
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		for cursor := (api.VoiceCursor{}); ; {
+			state, err := api.GetVoice.Call(watching, c.Client, cursor)
+			if err != nil {
+				return
+			}
+			if cursor.After = state.Revision; state.Download != nil {
+				c.waiting(fmt.Sprintf("%s: %d%%", state.Download.Title, state.Download.Percent))
+			}
+		}
+	}()
+	done, err := api.DownloadVoiceModel.Call(ctx, c.Client, api.Named{ID: id})
+	stop()
+	<-watched
+	c.settle()
+	return a.showMessage(done, err)
+}
+
+func (a *app) voiceKeyCommand() *cobra.Command {
+	var erase bool
+	cmd := command("key elevenlabs", "Store a speech service's key, typed or piped in", 1, 1, func(ctx context.Context, args []string) (err error) {
+		credential := api.Credential{Provider: args[0]}
+		if !erase {
+			if credential.Key, err = readKey(ctx, term.OpenKeyboard(), args[0]); credential.Key == "" {
+				return cmp.Or(err, errors.New("no key was given, so nothing has changed"))
+			}
+		}
+		return a.showMessage(call(ctx, a, api.SetVoiceKey, credential))
+	})
+	cmd.Flags().BoolVar(&erase, "erase", false, "erase the stored key")
+	return cmd
+}
+
+func voiceEffect(in, out string) error {
+	const leastRate = 8000
+	f, err := os.Open(in)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	file, err := io.ReadAll(io.LimitReader(f, maxWAV+1))
+	if err != nil {
+		return err
+	} else if len(file) > maxWAV {
+		return fmt.Errorf("%s is larger than %d MiB", in, maxWAV>>20)
+	}
+	samples, rate, err := pcm.DecodeWAV(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", in, err)
+	}
+	samples, rate = pcm.Resample(samples, rate, max(rate, leastRate)), max(rate, leastRate)
+	effect.New(rate, 1, true).Process(samples)
+	return atomicfile.Write(out, pcm.EncodeWAV(samples, rate), 0o644)
+}

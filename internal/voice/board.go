@@ -27,7 +27,7 @@ type board struct {
 
 func newBoard(changed func()) *board {
 	return &board{changed: changed, moved: make(chan struct{}), state: api.VoiceState{
-		Revision: 1, Phase: api.VoiceIdle, Dictation: api.VoiceIdle, View: api.NormalView, Wake: "off", Captions: []api.Caption{},
+		Revision: 1, Phase: api.VoiceIdle, Dictation: api.VoiceIdle, View: api.NormalView, Wake: wakeOff, Captions: []api.Caption{},
 	}}
 }
 

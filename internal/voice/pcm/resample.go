@@ -3,10 +3,10 @@ package pcm
 import "math"
 
 const (
-	// crossings is how many lobes of the sinc each side of the kernel has.
+	// crossings is how many lobes of the sinc each side of a kernel has.
 	crossings = 16
-	// steps is how finely the kernel is tabulated between two crossings.
-	steps = 256
+	// maxPhases bounds the kernels of two rates that have little in common.
+	maxPhases = 1024
 	// passband leaves the filter room to fall off before half the lower rate.
 	passband = 0.94
 )
@@ -17,26 +17,49 @@ func Resample(samples []int16, from, to int) []int16 {
 	if from == to {
 		return samples
 	}
-	kernel := make([]float64, crossings*steps+2)
-	kernel[0] = 1
-	for i := 1; i < crossings*steps; i++ {
-		x := math.Pi * float64(i) / steps
-		kernel[i] = math.Sin(x) / x * (0.42 + 0.5*math.Cos(x/crossings) + 0.08*math.Cos(2*x/crossings))
-	}
 	cutoff := passband * min(1, float64(to)/float64(from))
-	reach, stride := crossings/cutoff, cutoff*steps
+	reach := int(math.Ceil(crossings / cutoff))
+	kernels := make([][]float32, min(to/gcd(from, to), maxPhases))
+	for phase := range kernels {
+		kernels[phase] = kernel(reach, cutoff, float64(phase)/float64(len(kernels)))
+	}
+	padded := make([]float32, len(samples)+2*reach)
+	for i, s := range samples {
+		padded[reach+i] = float32(s)
+	}
 
 	out := make([]int16, (len(samples)*to+from/2)/from)
 	for i := range out {
-		centre := float64(i) * float64(from) / float64(to)
-		first, last := max(0, int(math.Ceil(centre-reach))), min(len(samples)-1, int(centre+reach))
-		var sum float64
-		for j := first; j <= last; j++ {
-			at := math.Abs(float64(j)-centre) * stride
-			k := int(at)
-			sum += float64(samples[j]) * (kernel[k] + (kernel[k+1]-kernel[k])*(at-float64(k)))
+		taps := kernels[i*from%to*len(kernels)/to]
+		window := padded[i*from/to+1:][:len(taps)]
+		var even, odd float32 // two sums, which the processor adds side by side
+		for j := 1; j < len(taps); j += 2 {
+			even += window[j-1] * taps[j-1]
+			odd += window[j] * taps[j]
 		}
-		out[i] = Clip(sum * cutoff)
+		out[i] = Clip(float64(even + odd))
 	}
 	return out
+}
+
+// kernel returns the weights of the samples around a point that lies offset past one of them.
+func kernel(reach int, cutoff, offset float64) []float32 {
+	taps := make([]float32, 2*reach)
+	for j := range taps {
+		switch x := math.Pi * cutoff * (float64(j+1-reach) - offset); {
+		case x == 0:
+			taps[j] = float32(cutoff)
+		case math.Abs(x) < math.Pi*crossings:
+			blackman := 0.42 + 0.5*math.Cos(x/crossings) + 0.08*math.Cos(2*x/crossings)
+			taps[j] = float32(cutoff * math.Sin(x) / x * blackman)
+		}
+	}
+	return taps
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }

@@ -1,0 +1,165 @@
+// Package dictation turns speech into text.
+package dictation
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime/multipart"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"otomo/internal/api"
+	"otomo/internal/config"
+	"otomo/internal/model"
+	"otomo/internal/sys/proc"
+	"otomo/internal/sys/text"
+	"otomo/internal/voice/models"
+	"otomo/internal/voice/pcm"
+)
+
+// timeout allows a large model a long dictation.
+const timeout = 10 * time.Minute
+
+// An Engine is one way to transcribe.
+type Engine interface {
+	// Describe says what it is, and what it lacks.
+	Describe(context.Context) api.VoiceEngine
+	// Transcribe returns the words in some speech, which may be none.
+	Transcribe(ctx context.Context, speech []int16) (string, error)
+}
+
+// Env is what the engines work with.
+type Env struct {
+	Settings config.VoiceDictation
+	Runner   *proc.Runner
+	Shelf    models.Shelf
+	// Scratch is a folder in memory.
+	Scratch string
+	// Provider returns the client for the openai engine.
+	Provider func(context.Context) (*model.Client, error)
+}
+
+// Engines returns every engine by name.
+func Engines(env Env) map[string]Engine {
+	return map[string]Engine{"voxtype": voxtype{env}, "whisper": whisper{env}, "openai": openAI{env}}
+}
+
+var annotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[^\]]*\]|<\|[^|]*\|>|♪[^♪]*♪?`) })
+
+// words removes what a recogniser says about sounds, such as "[BLANK_AUDIO]" and "(typing)".
+func words(transcript string) string {
+	s := strings.Join(strings.Fields(annotation().ReplaceAllString(text.Clean(transcript), " ")), " ")
+	bare := strings.TrimRight(s, ". ")
+	aside := strings.HasPrefix(bare, "(") && strings.HasSuffix(bare, ")") || strings.HasPrefix(bare, "*") && strings.HasSuffix(bare, "*")
+	if aside || !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		return ""
+	}
+	return strings.TrimPrefix(s, "- ")
+}
+
+// run gives speech to a program as its last argument, and returns what it printed.
+func (e Env) run(ctx context.Context, speech []int16, argv ...string) (string, error) {
+	out, err := pcm.Lend(e.Scratch, pcm.ForRecognition(speech), func(path string) ([]byte, error) {
+		return e.Runner.Output(ctx, proc.Cmd{Argv: append(argv, path), Timeout: timeout})
+	})
+	return string(out), err
+}
+
+// voxtype transcribes with whatever model the user gave Voxtype. Its daemon is not needed.
+type voxtype struct{ Env }
+
+func (v voxtype) Describe(context.Context) api.VoiceEngine {
+	engine := api.VoiceEngine{Title: "Voxtype", Local: true}
+	if _, err := v.Runner.Find("voxtype"); err != nil {
+		engine.Problem = "Voxtype is not installed; `omarchy voxtype install` installs it"
+	}
+	return engine
+}
+
+func (v voxtype) Transcribe(ctx context.Context, speech []int16) (string, error) {
+	out, err := v.run(ctx, speech, "voxtype", "transcribe")
+	// Progress comes first, and then an empty line and the text, unless it heard no speech.
+	_, transcript, _ := strings.Cut(out, "\n\n")
+	return words(transcript), err
+}
+
+type whisper struct{ Env }
+
+func (w whisper) model() (string, *api.VoiceModel, error) {
+	return w.Shelf.Locate(cmp.Or(w.Settings.Model, "base"), models.Whisper)
+}
+
+func (w whisper) Describe(context.Context) api.VoiceEngine {
+	engine := api.VoiceEngine{Title: "whisper.cpp", Local: true}
+	if _, err := w.Runner.Find("whisper-cli"); err != nil {
+		engine.Problem = "whisper.cpp is not installed; `sudo pacman -S whisper-cpp` installs it"
+	} else if _, offer, err := w.model(); err != nil {
+		engine.Problem, engine.Model = err.Error(), offer
+	}
+	return engine
+}
+
+func (w whisper) Transcribe(ctx context.Context, speech []int16) (string, error) {
+	file, _, err := w.model()
+	if err != nil {
+		return "", err
+	}
+	// Whisper skips a sound of under a second.
+	speech = append(speech[:len(speech):len(speech)], make([]int16, max(0, pcm.Rate*5/4-len(speech)))...)
+	out, err := w.run(ctx, speech, "whisper-cli", "--model", file, "--language", cmp.Or(w.Settings.Language, "auto"),
+		"--threads", strconv.Itoa(min(runtime.NumCPU(), 4)), "--no-timestamps", "--no-prints", "--file")
+	return words(out), err
+}
+
+type openAI struct{ Env }
+
+func (o openAI) Describe(ctx context.Context) api.VoiceEngine {
+	engine := api.VoiceEngine{Title: "OpenAI or compatible", KeyName: o.Settings.Provider}
+	if client, err := o.Provider(ctx); err != nil {
+		engine.Problem = err.Error()
+	} else {
+		engine.Local = client.Local()
+	}
+	return engine
+}
+
+func (o openAI) Transcribe(ctx context.Context, speech []int16) (string, error) {
+	client, err := o.Provider(ctx)
+	if err != nil {
+		return "", err
+	}
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	err = form.WriteField("model", cmp.Or(o.Settings.Model, "gpt-4o-mini-transcribe"))
+	if o.Settings.Language != "" {
+		err = errors.Join(err, form.WriteField("language", o.Settings.Language))
+	}
+	file, fileErr := form.CreateFormFile("file", "speech.wav")
+	if err := errors.Join(err, fileErr); err != nil {
+		return "", err
+	}
+	if _, err := file.Write(pcm.ForRecognition(speech)); err != nil {
+		return "", err
+	}
+	if err := form.Close(); err != nil {
+		return "", err
+	}
+	answer, err := client.PostAudio(ctx, "transcriptions", form.FormDataContentType(), body.Bytes())
+	if err != nil {
+		return "", err
+	}
+	var transcript struct{ Text *string }
+	if json.Unmarshal(answer, &transcript) != nil || transcript.Text == nil {
+		return "", fmt.Errorf("%s answered with no transcript; check voice.dictation.provider", o.Settings.Provider)
+	}
+	return words(*transcript.Text), nil
+}

@@ -1,0 +1,250 @@
+package voice
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"otomo/internal/api"
+	"otomo/internal/config"
+	"otomo/internal/model"
+	"otomo/internal/voice/dictation"
+	"otomo/internal/voice/models"
+	"otomo/internal/voice/speech"
+)
+
+// errNoSpeech is what voice.speech.engine = "none" comes to.
+var errNoSpeech = errors.New(`voice.speech.engine is "none"`)
+
+// A describer is an engine of either job.
+type describer interface {
+	Describe(context.Context) api.VoiceEngine
+}
+
+// A choice is the engines of one job, and the setting that picks among them.
+type choice[E describer] struct {
+	job, setting string
+	// auto lists the names that the automatic setting tries, in order.
+	auto    []string
+	engines map[string]E
+}
+
+// A lack is why no engine is ready, with the download that would mend it.
+type lack struct {
+	error
+	offer *api.VoiceModel
+}
+
+func (c choice[E]) pick(ctx context.Context) (engine E, name string, err error) {
+	names := []string{c.setting}
+	if c.setting == config.AutoEngine {
+		names = c.auto
+	}
+	var problems []string
+	for _, name := range names {
+		engine, known := c.engines[name]
+		if !known {
+			return engine, "", errNoSpeech
+		}
+		about := engine.Describe(ctx)
+		if about.Problem == "" {
+			return engine, name, nil
+		}
+		if problems = append(problems, about.Problem); about.Model != nil && err == nil {
+			err = lack{errors.New(about.Problem), about.Model}
+		}
+	}
+	if err == nil && len(names) > 1 {
+		err = fmt.Errorf("no %s engine is ready: %s", c.job, problems[len(problems)-1])
+	}
+	return engine, "", cmp.Or(err, errors.New(problems[0]))
+}
+
+func (c choice[E]) list(ctx context.Context, names []string) (all []api.VoiceEngine) {
+	_, inUse, _ := c.pick(ctx) // then none is in use
+	for _, name := range names {
+		if engine, ok := c.engines[name]; ok {
+			about := engine.Describe(ctx)
+			about.Job, about.Name, about.InUse = c.job, name, name == inUse
+			all = append(all, about)
+		}
+	}
+	return all
+}
+
+func (s *Service) shelf() models.Shelf {
+	return models.Shelf{Dir: filepath.Join(s.deps.Dirs.Data, "models"), Hub: s.deps.Runner.Getenv("HF_ENDPOINT")}
+}
+
+func (s *Service) provider(name string, keys map[string]string) func(context.Context) (*model.Client, error) {
+	return func(ctx context.Context) (*model.Client, error) { return s.deps.Providers.Audio(ctx, name, keys) }
+}
+
+func (s *Service) ears(settings config.VoiceDictation, keys map[string]string) choice[dictation.Engine] {
+	return choice[dictation.Engine]{api.DictationJob, settings.Engine, []string{"voxtype", "whisper"}, dictation.Engines(dictation.Env{
+		Settings: settings, Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(), Provider: s.provider(settings.Provider, keys),
+	})}
+}
+
+func (s *Service) mouths(settings config.VoiceSpeech, keys map[string]string) choice[speech.Engine] {
+	return choice[speech.Engine]{api.SpeechJob, settings.Engine, []string{"omaspeak", "piper", "kokoro", "espeak"}, speech.Engines(speech.Env{
+		Settings: settings, Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(), Provider: s.provider(settings.Provider, keys),
+		Key: s.deps.Providers.Store().Get,
+	})}
+}
+
+// ear returns the dictation engine in use. If a download would give one, the panel is offered it.
+func (s *Service) ear(ctx context.Context, settings config.Voice, keys map[string]string) (dictation.Engine, error) {
+	engine, _, err := s.ears(settings.Dictation, keys).pick(ctx)
+	s.offer(err)
+	return engine, err
+}
+
+// mouth is ear for the speech engine, which stays loaded until ctx ends.
+func (s *Service) mouth(ctx context.Context, settings config.Voice, keys map[string]string) (speech.Say, error) {
+	engine, _, err := s.mouths(settings.Speech, keys).pick(ctx)
+	if s.offer(err); err != nil {
+		return nil, err
+	}
+	return engine.Open(ctx), nil
+}
+
+func (s *Service) offer(err error) {
+	if missing, ok := errors.AsType[lack](err); ok {
+		s.board.update(func(v *api.VoiceState) { v.Missing = missing.offer })
+	}
+}
+
+// findMissing works out which model to offer. It leaves the cloud engines, and so the keyring, alone.
+func (s *Service) findMissing(ctx context.Context) {
+	var problems []error
+	if settings := s.deps.Config.Current().Voice; settings.Enabled {
+		if ears := s.ears(settings.Dictation, nil); ears.setting == config.AutoEngine || slices.Contains(ears.auto, ears.setting) {
+			_, _, err := ears.pick(ctx)
+			problems = append(problems, err)
+		}
+		if mouths := s.mouths(settings.Speech, nil); mouths.setting == config.AutoEngine || slices.Contains(mouths.auto, mouths.setting) {
+			_, _, err := mouths.pick(ctx)
+			problems = append(problems, err)
+		}
+	}
+	missing, _ := errors.AsType[lack](errors.Join(problems...))
+	s.board.update(func(v *api.VoiceState) { v.Missing = missing.offer })
+}
+
+// Engines describes every engine.
+func (s *Service) Engines(ctx context.Context, keys map[string]string) []api.VoiceEngine {
+	settings := s.deps.Config.Current().Voice
+	return slices.Concat(s.ears(settings.Dictation, keys).list(ctx, config.DictationEngines()), s.mouths(settings.Speech, keys).list(ctx, config.SpeechEngines()))
+}
+
+// InUse names the engine that does a job, or says why none does.
+func (s *Service) InUse(ctx context.Context, job string, keys map[string]string) (name string, err error) {
+	if settings := s.deps.Config.Current().Voice; job == api.DictationJob {
+		_, name, err = s.ears(settings.Dictation, keys).pick(ctx)
+	} else if _, name, err = s.mouths(settings.Speech, keys).pick(ctx); errors.Is(err, errNoSpeech) {
+		return "none", nil
+	}
+	return name, err
+}
+
+// Voices lists the voices of the speech engine in use, or of one that only lacks a download.
+func (s *Service) Voices(ctx context.Context, keys map[string]string) ([]api.SpeakingVoice, error) {
+	settings := s.deps.Config.Current().Voice.Speech
+	mouths := s.mouths(settings, keys)
+	engine, _, err := mouths.pick(ctx)
+	if missing, ok := errors.AsType[lack](err); ok {
+		name, _, _ := strings.Cut(missing.offer.ID, "/")
+		engine = mouths.engines[name]
+	} else if err != nil {
+		return nil, err
+	}
+	voices, err := engine.Voices(ctx)
+	for i := range voices {
+		voices[i].Chosen = voices[i].ID == settings.Voice || i == 0 && settings.Voice == ""
+	}
+	return voices, err
+}
+
+// Microphones lists the sources of sound.
+func (s *Service) Microphones(ctx context.Context) ([]api.Microphone, error) {
+	chosen := s.deps.Config.Current().Voice.Microphone
+	found, err := s.sound.Microphones(ctx)
+	list := []api.Microphone{}
+	for _, m := range found {
+		list = append(list, api.Microphone{Name: m.Name, Title: m.Title, Default: m.Default, Chosen: m.Name == chosen})
+	}
+	return list, err
+}
+
+// Microphone names the one that would be listened to, or says why none can be.
+func (s *Service) Microphone(ctx context.Context) (string, error) {
+	mic, err := s.sound.Microphone(ctx, s.deps.Config.Current().Voice.Microphone)
+	return mic.Title, err
+}
+
+// SetKey stores the key of a speech service, or with none deletes it, and says how that went.
+func (s *Service) SetKey(ctx context.Context, name, key string) (string, error) {
+	if _, known := s.deps.Config.Current().Providers[name]; !known && name != speech.ElevenLabsKey {
+		return "", fmt.Errorf("%.40q is neither %s nor one of the providers", name, speech.ElevenLabsKey)
+	}
+	if strings.TrimSpace(key) == "" {
+		return "The key is erased.", s.deps.Providers.Store().Delete(ctx, name)
+	}
+	where, err := s.deps.Providers.Store().Set(ctx, name, key)
+	return "The key is in " + where + ".", err
+}
+
+// Download fetches a model, or with no id the one that is missing, and says how that went.
+func (s *Service) Download(ctx context.Context, id string) (string, error) {
+	if id == "" {
+		s.findMissing(ctx)
+		state, _ := s.State(ctx, 0) // which does not wait
+		if state.Missing == nil {
+			return "", errors.New("no model is missing; `otomo voice engines` shows what each engine lacks")
+		}
+		id = state.Missing.ID
+	}
+	m, err := models.Find(id)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := s.deps.Begin(ctx)
+	defer cancel()
+	s.mu.Lock()
+	taken := s.cancelDownload != nil
+	if !taken {
+		s.cancelDownload = cancel
+	}
+	s.mu.Unlock()
+	if taken {
+		return "", errors.New("another model is being downloaded; wait for it")
+	}
+	progress := func(percent int) {
+		s.board.update(func(v *api.VoiceState) { v.Download = &api.Download{Title: m.Title, Percent: percent} })
+	}
+	progress(0)
+	err = s.shelf().Download(ctx, m, progress)
+	s.findMissing(context.WithoutCancel(ctx))
+	s.board.update(func(v *api.VoiceState) { v.Download = nil })
+	s.mu.Lock()
+	s.cancelDownload = nil
+	s.mu.Unlock()
+	if signal(s.stirred); ctx.Err() != nil {
+		return "The download was cancelled.", nil
+	}
+	return m.Title + " is ready.", err
+}
+
+// CancelDownload ends the download under way.
+func (s *Service) CancelDownload() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancelDownload != nil {
+		s.cancelDownload()
+	}
+}

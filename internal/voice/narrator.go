@@ -1,0 +1,78 @@
+package voice
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"otomo/internal/voice/audio"
+	"otomo/internal/voice/pcm"
+	"otomo/internal/voice/speech"
+)
+
+const (
+	// ahead bounds the sound that is made before it is needed, which an interruption would waste.
+	ahead = 8 * time.Second
+	// breath follows each sentence.
+	breath = 150 * time.Millisecond
+)
+
+// A narrator speaks sentences in order, while more are still being written.
+type narrator struct {
+	added chan struct{}
+
+	mu       sync.Mutex
+	waiting  []string
+	finished bool
+}
+
+func newNarrator() *narrator { return &narrator{added: make(chan struct{}, 1)} }
+
+// add queues a sentence, and never waits.
+func (n *narrator) add(sentence string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if sentence != "" {
+		n.waiting = append(n.waiting, sentence)
+		signal(n.added)
+	}
+}
+
+// finish says that no more will come.
+func (n *narrator) finish() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.finished = true
+	signal(n.added)
+}
+
+// run returns when the last sentence has been heard. If ctx ends first, it falls silent.
+func (n *narrator) run(ctx context.Context, say speech.Say, player *audio.Player) error {
+	defer func() {
+		if ctx.Err() != nil {
+			player.Hush()
+		}
+	}()
+	for finished := false; !finished; {
+		select {
+		case <-n.added:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		n.mu.Lock()
+		sentences := n.waiting
+		n.waiting, finished = nil, n.finished
+		n.mu.Unlock()
+		for _, sentence := range sentences {
+			if err := player.DrainTo(ctx, ahead); err != nil {
+				return err
+			}
+			samples, err := say(ctx, sentence)
+			if err != nil {
+				return err
+			}
+			player.Play(append(samples, make([]int16, pcm.Count(breath))...))
+		}
+	}
+	return player.Drain(ctx)
+}

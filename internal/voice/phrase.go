@@ -1,0 +1,204 @@
+package voice
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+	"unicode/utf8"
+
+	"otomo/internal/api"
+	"otomo/internal/config"
+	"otomo/internal/voice/audio"
+	"otomo/internal/voice/pcm"
+	"otomo/internal/voice/wake"
+)
+
+const (
+	// phrasePause ends an utterance that may be the wake phrase.
+	phrasePause = 500 * time.Millisecond
+	// phraseAlone is the longest that the phrase takes. More is a question in the same breath.
+	phraseAlone   = 1100 * time.Millisecond
+	longestOpener = 12 * time.Second
+	// retryTime follows a failure.
+	retryTime = 10 * time.Second
+)
+
+// The values of VoiceState.Wake.
+const (
+	wakeOff       = "off"
+	wakeListening = "listening"
+	wakePaused    = "paused"
+)
+
+var errLocked = errors.New("the screen is locked")
+
+// watchForPhrase listens for the wake phrase whenever it should. Switched off, it sleeps.
+func (s *Service) watchForPhrase(ctx context.Context) {
+	for ctx.Err() == nil {
+		var again <-chan time.Time
+		switch settings := s.deps.Config.Current().Voice; {
+		case !settings.Enabled || !settings.Wake.Enabled:
+			s.showWake(wakeOff, nil)
+		case s.current() != nil:
+			s.showWake(wakePaused, nil)
+		default:
+			err := s.listenForPhrase(ctx, settings)
+			if err == nil {
+				continue
+			}
+			if again = time.After(retryTime); errors.Is(err, errLocked) || errors.Is(err, audio.ErrMuted) {
+				again = time.After(lockCheck)
+			}
+			s.showWake(wakePaused, err)
+		}
+		select {
+		case <-s.stirred:
+		case <-again:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *Service) showWake(state string, problem error) {
+	s.mu.Lock()
+	known := s.wakeProblem != nil
+	s.wakeProblem = problem
+	s.mu.Unlock()
+	if problem != nil && !known {
+		slog.Info("the wake phrase is paused", "reason", problem)
+	}
+	s.board.update(func(v *api.VoiceState) { v.Wake = state })
+}
+
+// WakeProblem says why the wake phrase is not being listened for, if it should be.
+func (s *Service) WakeProblem() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.wakeProblem
+}
+
+// spotter never uses a cloud engine, whatever dictation does.
+func (s *Service) spotter(ctx context.Context, settings config.Voice) (wake.Spotter, error) {
+	if _, err := s.settings(); err != nil {
+		return nil, err
+	}
+	if spot, err := wake.ByOmawake(s.deps.Runner, s.scratch(), settings.Wake.Phrase); spot != nil || err != nil {
+		return spot, err
+	}
+	if settings.Dictation.Engine == "openai" {
+		settings.Dictation.Engine, settings.Dictation.Model = config.AutoEngine, ""
+	}
+	// Two words are too few to tell a language by.
+	if phrase := settings.Wake.Phrase; utf8.RuneCountInString(phrase) == len(phrase) {
+		settings.Dictation.Language = cmp.Or(settings.Dictation.Language, "en")
+	}
+	ear, err := s.ear(ctx, settings, nil)
+	if err != nil {
+		return nil, err
+	}
+	return wake.ByTranscript(settings.Wake.Phrase, ear.Transcribe), nil
+}
+
+// listenForPhrase holds the microphone until the phrase is heard or something has
+// changed, which is no error, or until it must pause.
+func (s *Service) listenForPhrase(ctx context.Context, settings config.Voice) (err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer func() {
+		err = outcome(ctx, err)
+		stop(errDone)
+	}()
+	if s.deps.Locked(ctx) {
+		return errLocked
+	}
+	device, err := s.sound.Microphone(ctx, settings.Microphone)
+	if err != nil {
+		return err
+	}
+	spot, err := s.spotter(ctx, settings)
+	if err != nil {
+		return err
+	}
+	mic, err := s.sound.Record(ctx, audio.Recording{Microphone: device})
+	if err != nil {
+		return err
+	}
+	defer mic.Close()
+	s.showWake(wakeListening, nil)
+	guarded := make(chan struct{})
+	go func() {
+		defer close(guarded)
+		stop(s.guardPhrase(ctx, settings, mic))
+	}()
+	err = s.spotPhrase(ctx, mic, spot)
+	stop(err)
+	<-guarded
+	return err
+}
+
+// guardPhrase returns when listening should end.
+func (s *Service) guardPhrase(ctx context.Context, settings config.Voice, mic *audio.Recorder) error {
+	for ticks := time.Tick(lockCheck); ; {
+		select {
+		case <-s.stirred:
+			if s.current() != nil || s.deps.Config.Current().Voice != settings {
+				return errDone
+			}
+		case <-mic.Done():
+			return mic.Err()
+		case <-ctx.Done():
+			return errDone
+		case <-ticks:
+			if s.deps.Locked(ctx) {
+				return errLocked
+			}
+			// A muted microphone gives zeros, so PipeWire need not be asked about one that does not.
+			if blank, _ := mic.Blank(); blank >= time.Second {
+				if _, err := s.sound.Microphone(ctx, settings.Microphone); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}
+
+// spotPhrase starts a conversation at the phrase.
+func (s *Service) spotPhrase(ctx context.Context, mic *audio.Recorder, spot wake.Spotter) error {
+	detector := audio.Detector{Pause: phrasePause, Longest: longestOpener}
+	for {
+		var u *audio.Utterance
+		select {
+		case frame := <-mic.Frames:
+			u = detector.Add(frame)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if u == nil {
+			continue
+		}
+		if found, err := spot(ctx, u.Samples[:min(len(u.Samples), pcm.Count(wake.Window))]); err != nil {
+			return err
+		} else if !found {
+			continue
+		} else if s.deps.Locked(ctx) {
+			return errLocked
+		}
+		// Whatever was said with the phrase, or since, opens the conversation.
+		var opening []int16
+		if u.Lasted > phraseAlone {
+			opening = u.Samples
+		}
+		for len(mic.Frames) > 0 {
+			opening = append(opening, <-mic.Frames...)
+		}
+		caller := s.deps.Panel
+		s.mu.Lock()
+		caller.Keys = s.keys
+		s.mu.Unlock()
+		if s.current() == nil {
+			s.start(caller, opening)
+		}
+		return errDone
+	}
+}

@@ -1,0 +1,62 @@
+// Package speech turns text into sound.
+package speech
+
+import (
+	"context"
+
+	"otomo/internal/api"
+	"otomo/internal/config"
+	"otomo/internal/model"
+	"otomo/internal/sys/proc"
+	"otomo/internal/voice/models"
+)
+
+// An Engine is one way to speak.
+type Engine interface {
+	// Describe says what it is, and what it lacks.
+	Describe(context.Context) api.VoiceEngine
+	// Voices lists its voices. The first is its default.
+	Voices(context.Context) ([]api.SpeakingVoice, error)
+	// Open starts to load whatever it needs, which it keeps until ctx ends.
+	Open(ctx context.Context) Say
+}
+
+// A Say returns the sound of one plain sentence, at [pcm.Rate].
+type Say func(ctx context.Context, sentence string) ([]int16, error)
+
+// Env is what the engines work with.
+type Env struct {
+	Settings config.VoiceSpeech
+	Runner   *proc.Runner
+	Shelf    models.Shelf
+	// Scratch is a folder in memory.
+	Scratch string
+	// Provider returns the client for the openai engine.
+	Provider func(context.Context) (*model.Client, error)
+	// Key returns a stored key, or "".
+	Key func(ctx context.Context, name string) (string, error)
+}
+
+// Engines returns every engine by name.
+func Engines(env Env) map[string]Engine {
+	return map[string]Engine{
+		"omaspeak": omaspeak{env}, "piper": piper{env}, "kokoro": kokoro{env}, "espeak": espeak{env},
+		"elevenlabs": elevenLabs{env, "https://api.elevenlabs.io"}, "openai": openAI{env},
+	}
+}
+
+// installed describes a local engine that is one program.
+func (e Env) installed(title, program, install string) api.VoiceEngine {
+	engine := api.VoiceEngine{Title: title, Local: true}
+	if _, err := e.Runner.Find(program); err != nil {
+		engine.Problem = title + " is not installed; `" + install + "` installs it"
+	}
+	return engine
+}
+
+func named(ids ...string) (voices []api.SpeakingVoice) {
+	for _, id := range ids {
+		voices = append(voices, api.SpeakingVoice{ID: id, Title: id})
+	}
+	return voices
+}

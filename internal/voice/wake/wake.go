@@ -1,0 +1,128 @@
+// Package wake tells whether an utterance opens with the wake phrase.
+package wake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/unicode/norm"
+
+	"otomo/internal/sys/proc"
+	"otomo/internal/sys/text"
+	"otomo/internal/voice/pcm"
+)
+
+// Window is how much of an utterance's start is looked at.
+const Window = 3 * time.Second
+
+// A Spotter reports whether some speech opens with the phrase.
+type Spotter func(ctx context.Context, speech []int16) (bool, error)
+
+// ByTranscript spots a phrase in what a recogniser writes.
+func ByTranscript(phrase string, transcribe func(context.Context, []int16) (string, error)) Spotter {
+	return func(ctx context.Context, speech []int16) (bool, error) {
+		transcript, err := transcribe(ctx, speech)
+		_, found := Cut(transcript, phrase)
+		return found, err
+	}
+}
+
+// Cut returns what follows the phrase that a transcript opens with. A recogniser
+// spells a name by ear, so the two are compared by sound, and a long phrase may
+// differ in one.
+func Cut(transcript, phrase string) (rest string, found bool) {
+	want := sounds(phrase)
+	best, at := min(len([]rune(want))/7, 2)+1, -1
+	for i, r := range transcript + " " {
+		// Scripts that are written without spaces may end a word anywhere.
+		if i == 0 || unicode.IsLetter(r) && r < '\u0e00' || r == '\'' {
+			continue
+		} else if i > 4*len(phrase) {
+			break
+		}
+		got := sounds(transcript[:i])
+		if distance := text.Distance(got, want); distance < best && (distance == 0 || consonants(got) == consonants(want)) {
+			best, at = distance, i
+		}
+	}
+	if at < 0 {
+		return transcript, false
+	}
+	return strings.TrimLeftFunc(transcript[at:], func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }), true
+}
+
+// sounds spells words so that those that sound alike look alike.
+func sounds(words string) string {
+	letters := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return ' '
+	}, strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(words))) + " "
+	alike := strings.NewReplacer(
+		"oh ", "o", "ow ", "o", "oe ", "o", "au", "o", "aw", "o", "ay", "ey", "ph", "f", "th", "t",
+		"d", "t", "c", "k", "q", "k", "z", "s", " ", "",
+	)
+	return string(slices.Compact([]rune(alike.Replace(letters))))
+}
+
+func consonants(sounds string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("aeiouy", r) {
+			return -1
+		}
+		return r
+	}, sounds)
+}
+
+// ByOmawake spots a phrase with the models that the user set Omawake up with, or
+// returns nil if they have not. It works from a copy of their settings in scratch,
+// so their own wake words and daemon are left alone.
+func ByOmawake(runner *proc.Runner, scratch, phrase string) (Spotter, error) {
+	const id = "otomo"
+	theirs := filepath.Join(cmp.Or(runner.Getenv("XDG_CONFIG_HOME"), filepath.Join(runner.Getenv("HOME"), ".config")), "omawake/config.toml")
+	source, err := os.ReadFile(theirs)
+	if _, missing := runner.Find("omawake"); missing != nil || os.IsNotExist(err) {
+		return nil, nil
+	}
+	settings := map[string]any{}
+	if err == nil {
+		err = toml.Unmarshal(source, &settings)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", theirs, err)
+	}
+	// A word that the user has taught it keeps its other spellings.
+	word := map[string]any{"phrase": phrase}
+	taught, _ := settings["wake_words"].([]any)
+	for _, entry := range taught {
+		if entry, ok := entry.(map[string]any); ok && strings.EqualFold(fmt.Sprint(entry["phrase"]), phrase) && entry["aliases"] != nil {
+			word["aliases"] = entry["aliases"]
+		}
+	}
+	word["id"], word["command"] = id, []string{"true"}
+	settings["wake_words"] = []any{word}
+	ours := filepath.Join(scratch, "omawake.toml")
+	if source, err = toml.Marshal(settings); err == nil {
+		err = os.WriteFile(ours, source, 0o600)
+	}
+	return func(ctx context.Context, speech []int16) (bool, error) {
+		out, err := pcm.Lend(scratch, pcm.ForRecognition(speech), func(path string) ([]byte, error) {
+			return runner.Output(ctx, proc.Cmd{Argv: []string{"omawake", "--config", ours, "test", "--audio", path}})
+		})
+		return slices.Contains(strings.Split(string(out), "\n"), id), err
+	}, err
+}
