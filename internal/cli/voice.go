@@ -31,7 +31,8 @@ func (a *app) voiceCommands() []*cobra.Command {
 		if args[0] == api.MicrophoneTest {
 			hint("Say a sentence.")
 		}
-		return a.showMessage(callWithKeys(ctx, a, api.TestVoice, func(keys api.Keys) api.VoiceTest { return api.VoiceTest{Keys: keys, What: args[0]} }))
+		test := api.VoiceTest{What: args[0]}
+		return a.showMessage(callWithKeys(ctx, a, api.TestVoice, &test, &test.Keys))
 	})
 	test.ValidArgsFunction = cobra.FixedCompletions([]string{api.MicrophoneTest, api.SpeechTest}, cobra.ShellCompDirectiveNoFileComp)
 	applyEffect := command("effect IN.wav OUT.wav", "Apply the character's voice to a file", 2, 2, func(_ context.Context, args []string) error {
@@ -42,7 +43,7 @@ func (a *app) voiceCommands() []*cobra.Command {
 		command("enable", "Switch Voice on, and say what it still lacks", 0, 0, a.enableVoice),
 		intent(a, "disable", "Switch Voice off", api.EnableVoice, api.Switch{}),
 		command("toggle", "Start a conversation on the desktop, or take your turn in it", 0, 0, func(ctx context.Context, _ []string) error {
-			_, err := callWithKeys(ctx, a, api.ToggleVoice, justKeys)
+			_, err := sendKeys(ctx, a, api.ToggleVoice)
 			return err
 		}),
 		intent(a, "cancel", "Stop listening and speaking, and cancel the task", api.CancelVoice, api.None{}),
@@ -69,17 +70,11 @@ func intent[P any](a *app, use, short string, method api.Method[P, api.None], pa
 	})
 }
 
-// callWithKeys is [call] for a method that takes this client's keys.
-func callWithKeys[P, R any](ctx context.Context, a *app, method api.Method[P, R], params func(api.Keys) P) (result R, err error) {
-	l, err := a.connect(ctx, api.Script, nil)
-	if err != nil {
-		return result, err
-	}
-	defer l.Close()
-	return method.Call(ctx, l.Client, params(l.keys))
+// sendKeys is [callWithKeys] for a method that takes nothing else.
+func sendKeys[R any](ctx context.Context, a *app, method api.Method[api.Keys, R]) (R, error) {
+	var keys api.Keys
+	return callWithKeys(ctx, a, method, &keys, &keys)
 }
-
-func justKeys(keys api.Keys) api.Keys { return keys }
 
 func (a *app) showMessage(m api.Message, err error) error {
 	if err != nil {
@@ -114,7 +109,7 @@ func (a *app) enableVoice(ctx context.Context, _ []string) error {
 	if _, err := call(ctx, a, api.EnableVoice, api.Switch{On: true}); err != nil {
 		return err
 	}
-	engines, err := callWithKeys(ctx, a, api.ListEngines, justKeys)
+	engines, err := sendKeys(ctx, a, api.ListEngines)
 	if err != nil {
 		return err
 	}
@@ -154,7 +149,7 @@ func (a *app) voiceStatus(ctx context.Context, _ []string) error {
 
 func (a *app) dictate(ctx context.Context, _ []string) error {
 	hint("Listening, until you are silent for three seconds.")
-	words, err := callWithKeys(ctx, a, api.Dictate, justKeys)
+	words, err := sendKeys(ctx, a, api.Dictate)
 	if err != nil {
 		return err
 	} else if words.Text == "" {
@@ -173,7 +168,8 @@ func (a *app) say(ctx context.Context, words []string) error {
 	if piped.Attachment == "" {
 		return errors.New(`there is no text; try: otomo voice say "good morning"`)
 	}
-	_, err := callWithKeys(ctx, a, api.ReadAloud, func(keys api.Keys) api.Reading { return api.Reading{Keys: keys, Text: piped.Attachment} })
+	reading := api.Reading{Text: piped.Attachment}
+	_, err := callWithKeys(ctx, a, api.ReadAloud, &reading, &reading.Keys)
 	return err
 }
 
@@ -196,7 +192,7 @@ func (a *app) listMicrophones(ctx context.Context, _ []string) error {
 }
 
 func (a *app) listEngines(ctx context.Context, _ []string) error {
-	all, err := callWithKeys(ctx, a, api.ListEngines, justKeys)
+	all, err := sendKeys(ctx, a, api.ListEngines)
 	if err != nil {
 		return err
 	}
@@ -213,7 +209,7 @@ func (a *app) listEngines(ctx context.Context, _ []string) error {
 }
 
 func (a *app) listVoices(ctx context.Context, _ []string) error {
-	all, err := callWithKeys(ctx, a, api.ListVoices, justKeys)
+	all, err := sendKeys(ctx, a, api.ListVoices)
 	if err != nil {
 		return err
 	}

@@ -12,14 +12,14 @@ import (
 type Cue [2]float64
 
 // Rising says that listening has begun.
-func Rising() Cue { return Cue{1319, 1760} }
+func Rising() Cue { return Cue{1976, 2637} }
 
 // Falling says that it has ended.
-func Falling() Cue { return Cue{1760, 1319} }
+func Falling() Cue { return Cue{2637, 1976} }
 
 // Samples returns the chime's sound.
 func (c Cue) Samples() (samples []int16) {
-	const loudness = 2600
+	const loudness = 1800
 	length := pcm.Count(80 * time.Millisecond)
 	for _, hertz := range c {
 		for i := range length {

@@ -25,7 +25,7 @@ const (
 	shortestLag, longestLag = coarseRate / 400, coarseRate / 70
 	leastLikeness           = 0.6
 	// A voice's strongest part lies below highestCentre hertz. Chimes and hisses lie above.
-	highestCentre = 1150
+	highestCentre = 1600
 )
 
 // A Detector cuts a recording into utterances. Speech is sound above the room's
