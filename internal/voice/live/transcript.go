@@ -93,8 +93,10 @@ func (c *call) obey() bool {
 		c.recent = c.recent[:i]
 	}
 	c.pending, c.retelling = "", true
-	c.owesFarewell = c.own == nil || c.own.end <= c.user.end
 	c.enter(leaving)
+	if c.owesFarewell = c.own == nil || c.own.end <= c.user.end; !c.owesFarewell {
+		c.stirred = c.heard // its reply may be over already
+	}
 	return true
 }
 
