@@ -16,6 +16,7 @@ import (
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/intake"
 	"otomo/internal/digest/say"
+	"otomo/internal/sys/frontmatter"
 	"otomo/internal/sys/text"
 )
 
@@ -65,23 +66,16 @@ func Parse(source string) (*Template, error) {
 	if len(source) > MaxSize {
 		return nil, errors.New("a template is at most 16 KiB")
 	}
-	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n"), "\n")
-	var fences []int
-	for i, line := range lines {
-		if strings.TrimSpace(line) == "+++" {
-			fences = append(fences, i)
-		}
-	}
-	if len(fences) < 2 || strings.TrimSpace(strings.Join(lines[:fences[0]], "")) != "" {
+	settings, body, ok := frontmatter.Split(source, frontmatter.TOML)
+	if !ok {
 		return nil, errors.New("a template begins with its settings between two lines of +++; `otomo digest template show general` prints one")
 	}
 	t := &Template{Priority: 50, MaxEntries: brief.DefaultEntries, MaxItems: 50}
-	settings := strings.Repeat("\n", fences[0]+1) + strings.Join(lines[fences[0]+1:fences[1]], "\n")
 	if err := toml.NewDecoder(strings.NewReader(settings)).DisallowUnknownFields().Decode(t); err != nil {
 		return nil, locate(err)
 	}
-	t.Instructions = strings.TrimSpace(text.Clean(strings.Join(lines[fences[1]+1:], "\n")))
-	t.Text = strings.TrimSpace(text.Clean(strings.Join(lines, "\n"))) + "\n"
+	t.Instructions = strings.TrimSpace(text.Clean(body))
+	t.Text = strings.TrimSpace(text.Clean(strings.TrimPrefix(source, "\ufeff"))) + "\n"
 	t.Name, t.Description = text.Line(t.Name, MaxSize), text.Line(t.Description, MaxSize)
 	for i, title := range t.Sections {
 		t.Sections[i] = text.Line(title, MaxSize)
