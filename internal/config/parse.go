@@ -118,6 +118,12 @@ func (c *Config) Keys() (all []string) {
 	for name := range c.Providers {
 		all = append(all, keys(reflect.TypeFor[Config](), nil, name, false)...)
 	}
+	all = slices.DeleteFunc(all, func(key string) bool { return strings.HasPrefix(key, "mcp_servers.") })
+	for name := range c.MCPServers {
+		// Not its env and headers, which may hold its credentials.
+		all = append(all, slices.DeleteFunc(keys(reflect.TypeFor[MCPServer](), []string{"mcp_servers", name}, name, false),
+			func(key string) bool { return strings.Count(key, ".") > 2 })...)
+	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
