@@ -34,6 +34,10 @@ type Deps struct {
 // A Box holds the tools. Add them all before the first call.
 type Box struct {
 	Deps
+	// Shelf, if not nil, holds further tools.
+	Shelf Shelf
+	// Guide, if not nil, returns the instructions that come with a family, or "".
+	Guide func(Family) string
 
 	all    []*Tool
 	byName map[string]*Tool
@@ -58,6 +62,12 @@ func (b *Box) Offered(outside bool) []*Tool {
 	return slices.DeleteFunc(slices.Clone(b.all), func(t *Tool) bool {
 		return outside && t.Private || disabled(cfg, t) || t.unready(cfg) != nil
 	})
+}
+
+// Offers reports whether one tool is switched on and ready.
+func (b *Box) Offers(t *Tool) bool {
+	cfg := b.Config.Current()
+	return !disabled(cfg, t) && t.unready(cfg) == nil
 }
 
 func disabled(cfg *config.Config, t *Tool) bool {
@@ -111,6 +121,15 @@ func (b *Box) readsSecret(step *Step) bool {
 	return slices.ContainsFunc(step.Reads, func(path string) bool { return view.Classify(path) == paths.Secret })
 }
 
+// Borrow plans a step of one tool for another that builds on it, and that alone needs to be switched on.
+func (b *Box) Borrow(ctx context.Context, c *gate.Caller, name string, params map[string]any) (*Step, error) {
+	args, err := json.Marshal(params)
+	if err != nil {
+		return nil, err
+	}
+	return b.byName[name].plan(ctx, c, args)
+}
+
 func (b *Box) plan(ctx context.Context, c *gate.Caller, name string, args json.RawMessage) (_ *Step, err error) {
 	defer rescue.Into(&err)
 	cfg, err := b.Config.Policy()
@@ -118,6 +137,11 @@ func (b *Box) plan(ctx context.Context, c *gate.Caller, name string, args json.R
 		return nil, &gate.Refusal{Message: err.Error(), Tier: gate.Root.Tier()}
 	}
 	t := b.byName[name]
+	if family, ok := b.Shelved(name); t == nil && ok && !c.Outside {
+		if t, err = b.unshelve(ctx, c, family, name); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case t == nil || c.Outside && t.Private:
 		var names []string

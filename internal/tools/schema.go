@@ -25,18 +25,32 @@ type Schema struct {
 	Required    []string           `json:"required,omitempty"`
 
 	rare bool
+	// raw stands for the whole of a schema that another program wrote.
+	raw json.RawMessage
 }
 
-// Brief returns an object's schema without its rare parameters.
+// Brief returns an object's schema without its rare parameters, and without a
+// default that is only the first of the choices.
 func (s *Schema) Brief() *Schema {
 	brief := *s
-	brief.Properties = maps.Clone(s.Properties)
-	maps.DeleteFunc(brief.Properties, func(_ string, p *Schema) bool { return p.rare })
+	brief.Properties = map[string]*Schema{}
+	for name, whole := range s.Properties {
+		p := *whole
+		if len(p.Enum) > 0 && p.Default == p.Enum[0] {
+			p.Default = nil
+		}
+		if !p.rare {
+			brief.Properties[name] = &p
+		}
+	}
 	return &brief
 }
 
 // JSON encodes the schema.
 func (s *Schema) JSON() json.RawMessage {
+	if s.raw != nil {
+		return s.raw
+	}
 	encoded, _ := encode(s) // of strings and numbers only
 	return encoded
 }

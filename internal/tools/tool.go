@@ -54,6 +54,9 @@ type Tool struct {
 	// Until then it is not offered, and a call is refused in those words. It is
 	// asked before every model request, so it may stat a file but never wait.
 	Ready func(*config.Config) error
+	// Catalogue, if not nil, lists for the assistant's instructions what a caller can
+	// name with this tool. While that is nothing, the tool is left out of its requests.
+	Catalogue func(*gate.Caller) string
 
 	params func() *Schema
 	plan   func(context.Context, *gate.Caller, json.RawMessage) (*Step, error)

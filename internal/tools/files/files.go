@@ -31,10 +31,10 @@ func Register(box *tools.Box) {
 		return tools.Tool{Name: name, Description: description, Family: tools.Core, Hints: hints, Private: true}
 	}
 	tools.Add(box, tool("read_file", tools.ReadOnly, "Read a text file, or look at an image."), f.planRead)
-	tools.Add(box, tool("list_files", tools.ReadOnly, "List a folder; by default the current one."), f.planList)
-	tools.Add(box, tool("find_files", tools.ReadOnly, "Find files by name, at any depth."), f.planFind)
+	tools.Add(box, tool("list_files", tools.ReadOnly, "List a folder."), f.planList)
+	tools.Add(box, tool("find_files", tools.ReadOnly, "Find files by name under a folder."), f.planFind)
 	tools.Add(box, tool("grep_files", tools.ReadOnly, "Find lines of text in files."), f.planGrep)
-	tools.Add(box, tool("edit_file", tools.Destructive, "Replace text that occurs exactly once in a file. Read the file first."), f.planEdit)
+	tools.Add(box, tool("edit_file", tools.Destructive, "Replace text that occurs exactly once in a file you have read."), f.planEdit)
 	tools.Add(box, tool("write_file", tools.Destructive|tools.Idempotent, "Create a file, or replace all of it."), f.planWrite)
 	undo.Handle(box.Journal, undoKind, f.restore)
 }

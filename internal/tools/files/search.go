@@ -148,7 +148,7 @@ func (g glob) names(folder string) bool { return strings.Contains("/"+string(g),
 
 type findParams struct {
 	Pattern string `json:"pattern" desc:"Glob: *.pdf, src/**/*.go"`
-	Path    string `json:"path,omitempty" desc:"Folder"`
+	Path    string `json:"path,omitempty"`
 }
 
 func (f family) planFind(_ context.Context, c *gate.Caller, p findParams) (*tools.Step, error) {
