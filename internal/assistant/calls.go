@@ -25,8 +25,8 @@ func (t *turn) callAll(ctx context.Context, calls []model.Call) error {
 		batch := t.nextBatch(calls)
 		calls = calls[len(batch):]
 		for _, call := range batch {
-			if t.repeats.exhausted(call) {
-				return fmt.Errorf("stopped: the model called %.60s %d times with the same result", call.Name, maxRepeats)
+			if err := t.repeats.check(call); err != nil {
+				return err
 			}
 		}
 		replies := make([]*tools.Reply, len(batch))
@@ -61,13 +61,23 @@ func (t *turn) onlyReads(call model.Call) bool {
 
 func (t *turn) call(ctx context.Context, call model.Call) *tools.Reply {
 	if call.Name == loadTools {
-		return t.load(call.Args)
+		return t.load(ctx, call.Args)
 	}
+	return t.callAs(context.WithValue(ctx, turnKey{}, t), "", call)
+}
+
+// callAs makes a call, and shows it as a step whose summary begins with by.
+func (t *turn) callAs(ctx context.Context, by string, call model.Call) *tools.Reply {
 	reply := t.Box.Call(ctx, t.caller, call.Name, json.RawMessage(call.Args), func(summary string) {
-		t.emit(api.Event{Type: api.StepStarted, Step: &api.Step{ID: call.ID, Tool: call.Name, Summary: summary}})
+		t.emit(api.Event{Type: api.StepStarted, Step: &api.Step{ID: call.ID, Tool: call.Name, Summary: by + summary}})
 	})
-	t.emit(api.Event{Type: api.StepEnded, Step: new(reply.Step(call.ID, call.Name))})
+	reply.Summary = by + reply.Summary
+	t.ended(call, reply)
 	return reply
+}
+
+func (t *turn) ended(call model.Call, reply *tools.Reply) {
+	t.emit(api.Event{Type: api.StepEnded, Step: new(reply.Step(call.ID, call.Name))})
 }
 
 func (t *turn) record(ctx context.Context, call model.Call, reply *tools.Reply) error {
@@ -78,17 +88,24 @@ func (t *turn) record(ctx context.Context, call model.Call, reply *tools.Reply) 
 	// A model that knows a tool's name need not have loaded it.
 	if tool := t.Box.Find(call.Name); tool != nil {
 		t.addFamily(tool.Family)
+	} else if family, shelved := t.Box.Shelved(call.Name); shelved {
+		t.addFamily(family)
 	}
 	if t.caller.Exposed.Load() {
 		if err := t.conv.expose(ctx); err != nil {
 			return err
 		}
 	}
-	result := &message{Message: model.Message{Role: model.Tool, CallID: call.ID, Text: shorten(string(reply.JSON), t.room()/4)}}
+	return t.conv.addResult(ctx, &message{Message: t.result(call, reply)}, reply.Summary, reply.Problem)
+}
+
+// result is a reply as a model gets it.
+func (t *turn) result(call model.Call, reply *tools.Reply) model.Message {
+	result := model.Message{Role: model.Tool, CallID: call.ID, Text: shorten(string(reply.JSON), t.room()/4)}
 	if reply.PNG != nil {
 		result.Images = []model.Image{{MIME: "image/png", Data: reply.PNG}}
 	}
-	return t.conv.addResult(ctx, result, reply.Summary, reply.Problem)
+	return result
 }
 
 type digest = [sha256.Size]byte
@@ -107,13 +124,13 @@ func (r *repeats) note(call model.Call, reply *tools.Reply) {
 	(*r)[id][sha256.Sum256(append(canonical(reply.JSON), reply.PNG...))]++
 }
 
-func (r *repeats) exhausted(call model.Call) bool {
+func (r *repeats) check(call model.Call) error {
 	for _, n := range (*r)[identity(call)] {
 		if n >= maxRepeats {
-			return true
+			return fmt.Errorf("stopped: the model called %.60s %d times with the same result", call.Name, maxRepeats)
 		}
 	}
-	return false
+	return nil
 }
 
 func identity(call model.Call) digest {

@@ -9,6 +9,7 @@ import (
 
 	"otomo/internal/gate/paths"
 	"otomo/internal/sys/text"
+	"otomo/internal/tools"
 )
 
 //go:embed instructions.md
@@ -17,18 +18,30 @@ var baseInstructions string
 // maxFactBytes bounds the saved facts that every request carries.
 const maxFactBytes = 2000
 
-// instructions puts the facts last, so that all before them is the same for everyone.
+// instructions opens a turn. What changes most comes last: the skills, then the facts.
 func (t *turn) instructions(ctx context.Context) (string, error) {
+	t.reopen(ctx)
+	instructions := baseInstructions + t.catalogues(t.Box.All())
 	facts, err := t.Memory.Recent(ctx, paths.Project(t.caller.Dir), maxFactBytes)
 	if err != nil || len(facts) == 0 {
-		return baseInstructions, err
+		return instructions, err
 	}
 	var b strings.Builder
-	b.WriteString(baseInstructions + "\nSaved facts, by id (search_memory finds older ones):\n")
+	b.WriteString(instructions + "\nSaved facts, by id (search_memory finds older ones):\n")
 	for _, fact := range facts {
 		fmt.Fprintf(&b, "%d. %s\n", fact.ID, fact.Text)
 	}
 	return b.String(), nil
+}
+
+// catalogues lists what the tools can be asked for by name.
+func (t *turn) catalogues(given []*tools.Tool) (all string) {
+	for _, tool := range given {
+		if tool.Catalogue != nil && t.Box.Offers(tool) {
+			all += tool.Catalogue(t.caller)
+		}
+	}
+	return all
 }
 
 // situation is what follows a question for the length of its turn.
