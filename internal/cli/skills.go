@@ -1,5 +1,113 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
 
-func (a *app) skillsCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"otomo/internal/api"
+	"otomo/internal/sys/text"
+)
+
+func (a *app) skillsCommands() []*cobra.Command {
+	return []*cobra.Command{a.skillCommand(), a.packCommand()}
+}
+
+func (a *app) skillCommand() *cobra.Command {
+	list := command("list", "List the skills and named agents for this folder, and any that are skipped", 0, 0, func(ctx context.Context, _ []string) error {
+		all, err := call(ctx, a, api.ListSkills, api.None{})
+		if err != nil {
+			return err
+		}
+		return showList(a, all, "There are none.", func(s api.Skill) []string {
+			about := text.Cut(s.Description, 70)
+			if s.Note != "" {
+				about = s.Path + ": " + s.Note
+			}
+			return []string{s.Name, s.Kind, string(s.State), about}
+		})
+	})
+	names := complete(a, api.ListSkills, api.None{}, func(s api.Skill) string { return text.Line(s.Name, 64) })
+	show := command("show NAME", "Print a skill or an agent", 1, 1, func(ctx context.Context, args []string) error {
+		s, err := call(ctx, a, api.ShowSkill, api.Named{ID: args[0]})
+		if err != nil {
+			return err
+		}
+		return a.show(s, func() { printSkill(s) })
+	})
+	show.ValidArgsFunction = names
+	trust := func(use, short string, on bool) *cobra.Command {
+		return command(use+" [FOLDER]", short, 0, 1, func(ctx context.Context, args []string) error {
+			done, err := call(ctx, a, api.TrustProject, api.Toggle{ID: append(args, ".")[0], On: on})
+			if err != nil {
+				return err
+			}
+			return a.show(done, func() { fmt.Println(text.Clean(done.Message)) })
+		})
+	}
+	return family("skill", "List, read and switch skills and named agents", append([]*cobra.Command{
+		list, show,
+		trust("trust", "Use a project's own skills and agents", true),
+		trust("untrust", "Leave a project's own skills and agents out again", false),
+	}, a.switches("a skill or an agent", api.SwitchSkill, names)...)...)
+}
+
+func printSkill(s api.Skill) {
+	fmt.Printf("%s (%s, %s)\n", text.Line(s.Name, 200), s.Kind, s.State)
+	for _, fact := range [][2]string{
+		{"From", cmp.Or(s.Path, "Otomo")}, {"For", s.Description}, {"Tools", strings.Join(s.Tools, ", ")}, {"Model", s.Model}, {"Note", s.Note},
+	} {
+		if fact[1] != "" {
+			fmt.Printf("%-6s %s\n", fact[0], text.VisibleLine(fact[1]))
+		}
+	}
+	if s.Text != "" {
+		// This is what is read before a project is trusted, so nothing in it may be invisible.
+		fmt.Printf("\n%s\n", text.Visible(s.Text))
+	}
+}
+
+func (a *app) packCommand() *cobra.Command {
+	list := command("list", "List the packs and your MCP servers, and what each lacks", 0, 0, func(ctx context.Context, _ []string) error {
+		all, err := call(ctx, a, api.ListPacks, api.None{})
+		if err != nil {
+			return err
+		}
+		return showList(a, all, "", func(p api.Pack) []string {
+			switch {
+			case !p.On:
+				return []string{p.ID, "off", p.About}
+			case p.Ready:
+				return []string{p.ID, "ready", p.Status}
+			}
+			return []string{p.ID, "not ready", p.Status + "; " + p.Hint}
+		})
+	})
+	names := complete(a, api.ListPacks, api.None{}, func(p api.Pack) string { return p.ID + "\t" + p.About })
+	tools := command("tools NAME", "List the tools of a pack, or start an MCP server and list its own", 1, 1, func(ctx context.Context, args []string) error {
+		all, err := call(ctx, a, api.ListPackTools, api.Named{ID: args[0]})
+		if err != nil {
+			return err
+		}
+		return showList(a, all, "It has no tools.", func(t api.Tool) []string { return []string{t.Name, text.Cut(t.Description, 100)} })
+	})
+	tools.ValidArgsFunction = names
+	return family("pack", "Check and switch the personal apps, and your own MCP servers",
+		append([]*cobra.Command{list, tools}, a.switches("a pack or an MCP server", api.SwitchPack, names)...)...)
+}
+
+// switches returns the commands enable and disable.
+func (a *app) switches(what string, method api.Method[api.Toggle, api.None], names cobra.CompletionFunc) []*cobra.Command {
+	one := func(use, state string) *cobra.Command {
+		cmd := command(use+" NAME", "Switch "+what+" "+state, 1, 1, func(ctx context.Context, args []string) error {
+			_, err := call(ctx, a, method, api.Toggle{ID: args[0], On: state == "on"})
+			return err
+		})
+		cmd.ValidArgsFunction = names
+		return cmd
+	}
+	return []*cobra.Command{one("enable", "on"), one("disable", "off")}
+}

@@ -98,7 +98,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		{methods: d.coreMethods, probes: d.coreProbes},
 		d.damageFeature(),
 		{methods: d.assistantMethods, run: func(context.Context) { d.assistant.Warm() }},
-		d.signInFeature(), d.harnessFeature(), d.skillsFeature(), d.packsFeature(), d.serversFeature(),
+		d.signInFeature(), d.harnessFeature(), d.skillsFeature(), d.packsFeature(),
 		d.webFeature(), d.handsFeature(), d.clipFeature(), d.voiceFeature(), d.companionFeature(),
 		d.digestFeature(), d.sourcesFeature(), d.researchFeature(),
 		d.kitFeature(), d.installFeature(), d.releaseFeature(), d.panelFeature(),

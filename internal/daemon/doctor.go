@@ -100,6 +100,9 @@ func (d *daemon) probeShell(ctx context.Context) (string, error) {
 func (d *daemon) probePolicy(context.Context) (string, error) {
 	cfg := d.config.Current()
 	for _, name := range cfg.Tools.Disabled {
+		if _, shelved := d.box.Shelved(name); shelved {
+			continue
+		}
 		if name = strings.ToLower(name); d.box.Find(name) == nil && d.box.Find("omarchy_"+name) == nil {
 			return "", fmt.Errorf("tools.disabled names %q, which is no tool", name)
 		}

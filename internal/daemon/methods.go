@@ -60,9 +60,13 @@ func (d *daemon) status(context.Context, *client, api.None) (api.Status, error) 
 
 func (d *daemon) listTools(context.Context, *client, api.None) (list []api.Tool, _ error) {
 	for _, t := range d.box.Offered(false) {
-		list = append(list, api.Tool{Name: t.Name, Description: t.Description, ReadOnly: t.Hints&tools.ReadOnly != 0, Parameters: t.Schema().JSON()})
+		list = append(list, describeTool(t))
 	}
 	return list, nil
+}
+
+func describeTool(t *tools.Tool) api.Tool {
+	return api.Tool{Name: t.Name, Description: t.Description, ReadOnly: t.Hints&tools.ReadOnly != 0, Parameters: t.Schema().JSON()}
 }
 
 func (d *daemon) callTool(ctx context.Context, c *client, call api.ToolCall) (api.ToolReply, error) {
