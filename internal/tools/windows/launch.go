@@ -46,7 +46,7 @@ func (d *Desk) planFind(_ context.Context, _ *gate.Caller, p findParams) (*tools
 type launchParams struct {
 	App      string   `json:"app" desc:"Name, or browser, terminal, editor, files"`
 	Args     []string `json:"args,omitempty"`
-	Terminal bool     `json:"terminal,omitempty" desc:"Run it in one" rare:"true"`
+	Terminal bool     `json:"terminal,omitempty" desc:"Run it in one"`
 }
 
 // A launch is a resolved command.
