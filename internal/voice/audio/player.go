@@ -82,7 +82,7 @@ func (p *PipeWire) Play(ctx context.Context, through *Canceller, chain *effect.C
 // feed hands over samples at the pace at which they are heard. With nothing to play it sleeps.
 func (p *Player) feed() error {
 	var (
-		due time.Time // when the next sample will be heard
+		due = time.Now() // when the next sample will be heard
 		pad int
 		buf []byte
 	)
