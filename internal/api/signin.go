@@ -10,11 +10,13 @@ const (
 	// AwaitSignIn returns once it has ended.
 	AwaitSignIn  Method[None, SignIn] = "signin.wait"
 	CancelSignIn Method[None, None]   = "signin.cancel"
+	// CopySignIn puts the link of a sign-in that waits on the clipboard.
+	CopySignIn Method[None, Message] = "signin.copy"
 
 	ListProviders Method[None, []Provider]    = "provider.list"
 	FindServers   Method[None, []LocalServer] = "provider.find"
-	// ListUsage gives the token use of each conversation, by its id.
-	ListUsage Method[None, map[string]Usage] = "history.usage"
+	// ListUsage gives the token use of each conversation in words, by its id.
+	ListUsage Method[None, map[string]string] = "history.usage"
 )
 
 // A SignInRequest starts a sign-in.
@@ -77,5 +79,15 @@ func (u Usage) Words() string {
 	if u == (Usage{}) {
 		return ""
 	}
-	return fmt.Sprintf("%d tokens in, %d out", u.InputTokens, u.OutputTokens)
+	return rounded(u.InputTokens) + " tokens in, " + rounded(u.OutputTokens) + " out"
+}
+
+func rounded(n int64) string {
+	switch {
+	case n >= 999_950:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1000:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
 }

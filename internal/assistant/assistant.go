@@ -10,19 +10,22 @@ import (
 	"sync"
 
 	"otomo/internal/api"
+	"otomo/internal/assistant/acp"
 	"otomo/internal/assistant/history"
+	"otomo/internal/config"
 	"otomo/internal/gate"
 	"otomo/internal/memory"
 	"otomo/internal/model"
 	"otomo/internal/store"
 	"otomo/internal/tools"
+	"otomo/internal/tools/runshell"
 )
 
 // CallerName is the assistant's name on cards, in grants and in the activity log.
 const CallerName = "assistant"
 
 // ErrNoModel says that nothing has been set up to answer.
-var ErrNoModel = errors.New("no model is connected: run `otomo login`, or for a local server `otomo login local --url http://127.0.0.1:8080/v1`")
+var ErrNoModel = errors.New("no model is connected: run `otomo login`, or for a local server `otomo login --find`")
 
 // Deps is what an [Assistant] works with.
 type Deps struct {
@@ -30,6 +33,9 @@ type Deps struct {
 	Providers *model.Providers
 	History   *history.Store
 	Memory    *memory.Store
+	// Harnesses runs the coding agents, and Review judges the commands that they ask to run.
+	Harnesses *acp.Pool
+	Review    runshell.Reviewer
 	// Desktop describes what is on the desktop now, or returns "".
 	Desktop func(context.Context) string
 	// Vet, if not nil, says why a model may not read some earlier turns.
@@ -104,7 +110,7 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 	if err := a.vet(ctx, conv); err != nil {
 		return api.Answer{}, err
 	}
-	m, err := a.Providers.Open(ctx, conv.state.Model, q.Keys.Keys)
+	m, err := a.open(ctx, conv.state.Model, q.Keys.Keys)
 	if err != nil {
 		return api.Answer{}, err
 	}
@@ -117,8 +123,8 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 
 	t := &turn{
 		Assistant: a, conv: conv, model: m, emit: asker.Emit,
-		caller: &gate.Caller{Name: CallerName, Conversation: id, Turn: conv.turn, Model: m.Name, Dir: asker.Dir, Said: conv.said(), Approver: asker.Approver},
-		answer: api.Answer{Conversation: id, Turn: conv.turn, Model: m.Name, Steps: []api.Step{}},
+		caller: &gate.Caller{Name: CallerName, Conversation: id, Turn: conv.turn, Model: conv.state.Model, Dir: asker.Dir, Said: conv.said(), Approver: asker.Approver},
+		answer: api.Answer{Conversation: id, Turn: conv.turn, Model: conv.state.Model, Steps: []api.Step{}},
 	}
 	t.caller.Exposed.Store(conv.state.Exposed)
 	question.context = situation(asker.Dir, <-desktop) + asker.Manner
@@ -128,6 +134,14 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 		t.answer.Error = err.Error()
 	}
 	return t.answer, nil
+}
+
+// open returns a provider's model, or nil for a coding agent that is ready.
+func (a *Assistant) open(ctx context.Context, name string, keys model.Env) (*model.Model, error) {
+	if config.IsHarness(name) {
+		return nil, a.Harnesses.Check(name)
+	}
+	return a.Providers.Open(ctx, name, keys)
 }
 
 // vet asks about every turn, since a summary may retell any of them.

@@ -19,7 +19,7 @@ const maxRounds = 100
 type turn struct {
 	*Assistant
 	conv   *conversation
-	model  *model.Model
+	model  *model.Model // nil when a coding agent answers
 	caller *gate.Caller
 	emit   func(api.Event)
 
@@ -28,6 +28,9 @@ type turn struct {
 }
 
 func (t *turn) run(ctx context.Context) error {
+	if t.model == nil {
+		return t.delegate(ctx)
+	}
 	instructions, err := t.instructions(ctx)
 	if err != nil {
 		return err
@@ -78,15 +81,20 @@ func (t *turn) stream(ctx context.Context, request model.Request) (model.Reply, 
 		t.emit(api.Event{Type: api.TextEvent, Text: piece})
 		draft.write(piece)
 	}})
-	if reply.Text != "" && t.answer.Text != "" && !strings.HasSuffix(t.answer.Text, "\n") {
-		t.answer.Text += "\n"
-	}
-	t.answer.Text += reply.Text
+	t.addText(reply.Text)
 	t.count(reply.Usage)
 	if saveErr := draft.finish(ctx, reply.Message, err != nil || reply.Cut); saveErr != nil {
 		err = errors.Join(err, fmt.Errorf("saving the answer: %w", saveErr))
 	}
 	return reply, err
+}
+
+// addText adds a reply to the answer, on a line of its own.
+func (t *turn) addText(reply string) {
+	if reply != "" && t.answer.Text != "" && !strings.HasSuffix(t.answer.Text, "\n") {
+		t.answer.Text += "\n"
+	}
+	t.answer.Text += reply
 }
 
 func (t *turn) retrying(wait time.Duration, cause error) {

@@ -7,8 +7,9 @@ import (
 
 // Harness holds the [harness] keys.
 type Harness struct {
-	KeepWarmS int  `toml:"keep_warm_s"`
-	LendTools bool `toml:"lend_tools"`
+	KeepWarmS  int    `toml:"keep_warm_s"`
+	LendTools  bool   `toml:"lend_tools"`
+	HerdrAgent string `toml:"herdr_agent"`
 }
 
 func defaultHarness() Harness { return Harness{KeepWarmS: 600, LendTools: true} }

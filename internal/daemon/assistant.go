@@ -40,8 +40,13 @@ func (d *daemon) historyMethods(t methodTable) {
 		}
 		return conversations, errors.Join(err, usageErr)
 	})
-	handle(t, api.ListUsage, func(ctx context.Context, _ *client, _ api.None) (map[string]api.Usage, error) {
-		return d.history.Usage(ctx)
+	handle(t, api.ListUsage, func(ctx context.Context, _ *client, _ api.None) (map[string]string, error) {
+		usage, err := d.history.Usage(ctx)
+		words := make(map[string]string, len(usage))
+		for id, u := range usage {
+			words[id] = u.Words()
+		}
+		return words, err
 	})
 	handle(t, api.SearchHistory, func(ctx context.Context, _ *client, q api.Query) ([]api.Match, error) {
 		return d.history.Search(ctx, q.Text, q.Limit)

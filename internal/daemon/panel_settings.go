@@ -79,8 +79,12 @@ func (p *panelHost) clearData(ctx context.Context, kind string) error {
 }
 
 func (p *panelHost) connectProvider(ctx context.Context, _ *client, login api.ProviderLogin) (list api.ModelList, err error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
+	if !config.IsHarness(login.Provider) { // its first start takes longer, and has a limit of its own
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+	}
+	defer p.changed(api.SettingsTopic)
 	login.Key = strings.TrimSpace(login.Key)
 	if login.Provider == "" {
 		login.Provider, err = p.addProvider(ctx, strings.TrimSpace(login.URL), login.Key)

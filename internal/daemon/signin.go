@@ -11,6 +11,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/config"
+	"otomo/internal/desktop/screen"
 	"otomo/internal/model"
 	"otomo/internal/model/signin"
 	"otomo/internal/sys/proc"
@@ -62,6 +63,13 @@ func (h *signInHost) methods(t methodTable) {
 	handleIntent(t, api.CancelSignIn, func(context.Context, api.None) error {
 		h.end()
 		return nil
+	})
+	handle(t, api.CopySignIn, func(ctx context.Context, _ *client, _ api.None) (api.Message, error) {
+		link := h.stateOf(h.current()).URL
+		if link == "" {
+			return api.Message{}, errors.New("no sign-in is waiting")
+		}
+		return api.Message{Message: "The link is on the clipboard."}, screen.New(h.box.Runner).Copy(ctx, screen.PlainText, []byte(link))
 	})
 	handle(t, api.Login, func(ctx context.Context, _ *client, c api.Credential) (done api.LoggedIn, err error) {
 		defer h.changed(api.SettingsTopic)

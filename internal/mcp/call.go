@@ -53,6 +53,10 @@ func (s *Server) run(ctx context.Context, caller *gate.Caller, call *sdk.CallToo
 	if caller.Approver.(*asker).granted {
 		s.updated(permissionsURI)
 	}
+	return resultOf(reply)
+}
+
+func resultOf(reply *tools.Reply) *sdk.CallToolResult {
 	result := &sdk.CallToolResult{IsError: reply.Problem != ""}
 	if reply.PNG != nil {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: "image/png", Data: reply.PNG})

@@ -98,7 +98,7 @@ func (w *webServer) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 		})
 	case strings.TrimSuffix(r.URL.Path, "/") != "/mcp":
 		refuse(out, http.StatusNotFound, "MCP is served at /mcp")
-	case !w.authorized(r):
+	case !bears(r, w.token):
 		out.Header().Set("WWW-Authenticate", `Bearer realm="omarchy-mcp"`)
 		refuse(out, http.StatusUnauthorized, "unauthorized")
 	case r.ContentLength > maxMessage:
@@ -113,9 +113,9 @@ func (w *webServer) foreign(origin string) bool {
 	return !isHTTP || !slices.Contains(w.hosts, host)
 }
 
-func (w *webServer) authorized(r *http.Request) bool {
+func bears(r *http.Request, want []byte) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), w.token) == 1
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), want) == 1
 }
 
 func (w *webServer) serveMCP(out http.ResponseWriter, r *http.Request) {

@@ -11,7 +11,11 @@ SearchPage {
   emptyIcon: Icons.history
   emptyText: history.loaded ? "No conversations yet." : ""
   removeHint: "Again to delete"
-  describe: match => ({ title: match.title, detail: match.snippet === match.title ? "" : match.snippet, note: Look.when(match.time) })
+  describe: match => ({
+    title: match.title,
+    detail: match.snippet && match.snippet !== match.title ? match.snippet : usage.result?.[match.conversation] ?? "",
+    note: Look.when(match.time)
+  })
 
   onChosen: match => Otomo.openChat(match.conversation)
   onRemoved: match => history.change("history.delete", { ids: [match.conversation] })
@@ -21,5 +25,11 @@ SearchPage {
 
     method: "chat.history"
     params: ({ text: root.query.trim() })
+  }
+
+  Query {
+    id: usage
+
+    method: "history.usage"
   }
 }

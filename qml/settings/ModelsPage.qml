@@ -1,17 +1,18 @@
 import "../core"
 import "../kit"
 
-// Every connected provider's models, the one in use first.
+// The models of every provider and coding agent: a short list, the one in use first, and all to a search.
 SearchPage {
   id: root
 
   readonly property var all: models.result?.models ?? []
+  readonly property var listed: root.query === "" ? models.result?.shortlist ?? [] : root.all
   readonly property var words: root.query.toLowerCase().split(/\s+/)
 
-  placeholder: "Search models"
+  placeholder: root.listed.length < root.all.length ? "Search all " + root.all.length + " models" : "Search models"
   // A provider may serve a name that it does not list.
   items: root.all.filter(name => name === Otomo.model)
-    .concat(root.all.filter(name => name !== Otomo.model))
+    .concat(root.listed.filter(name => name !== Otomo.model))
     .filter(name => root.words.every(word => name.toLowerCase().includes(word)))
     .concat(/^\S+\/\S+$/.test(root.query) && !root.all.includes(root.query) ? [root.query] : [])
   problem: models.error || (models.result?.problems ?? []).join("\n")

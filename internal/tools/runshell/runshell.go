@@ -22,6 +22,7 @@ import (
 )
 
 const (
+	name = "run_shell"
 	// maxCommand is just under what Linux allows in one argument.
 	maxCommand = 120 << 10
 	maxTimeout = 10 * time.Minute
@@ -55,7 +56,7 @@ type tool struct {
 func Register(box *tools.Box, judge Judge) {
 	t := &tool{Box: box, judge: judge}
 	tools.Add(box, tools.Tool{
-		Name:        "run_shell",
+		Name:        name,
 		Description: "Run a bash command line. Read-only ones (df, ps, git log) need no approval.",
 		Family:      tools.Core,
 		Hints:       tools.Destructive | tools.OpenWorld,
@@ -70,18 +71,7 @@ func (t *tool) plan(ctx context.Context, c *gate.Caller, p params) (*tools.Step,
 	case len(p.Command) > maxCommand:
 		return nil, fmt.Errorf("the command is longer than %d KiB; write it to a file first", maxCommand>>10)
 	}
-	verdict := shell.Analyse(p.Command, shell.Place{Dir: c.Dir, Home: t.Runner.Getenv("HOME")})
-	action := gate.Action{
-		Effect:  gate.RunsAnything,
-		Summary: "Run " + text.Line(p.Command, 100),
-		Detail:  p.Command,
-		Args:    []string{p.Command},
-		Target:  "in " + t.Guard.Short(c.Dir),
-		Scope:   gate.Exactly(c.Dir, "bash", "-c", p.Command),
-		Reads:   slices.Concat(verdict.Reads, verdict.Searches),
-		Types:   starts(verdict, "wtype", "ydotool", "xdotool", "dotool"),
-	}
-	action.Scope.Words = "run exactly `" + text.Line(p.Command, 300) + "` in " + t.Guard.Short(c.Dir)
+	action, verdict := t.describe(c.Dir, p.Command)
 
 	view := t.Guard.Now()
 	cmd := proc.Bash(p.Command)
@@ -120,6 +110,23 @@ func (t *tool) plan(ctx context.Context, c *gate.Caller, p params) (*tools.Step,
 			Ending:  gate.Ending{Exit: &res.ExitCode, Failed: res.ExitCode != 0, TimedOut: res.TimedOut},
 		}, nil
 	}}, nil
+}
+
+// describe returns the action for a line that no sandbox confines.
+func (t *tool) describe(dir, line string) (gate.Action, shell.Verdict) {
+	verdict := shell.Analyse(line, shell.Place{Dir: dir, Home: t.Runner.Getenv("HOME")})
+	action := gate.Action{
+		Effect:  gate.RunsAnything,
+		Summary: "Run " + text.Line(line, 100),
+		Detail:  line,
+		Args:    []string{line},
+		Target:  "in " + t.Guard.Short(dir),
+		Scope:   gate.Exactly(dir, "bash", "-c", line),
+		Reads:   slices.Concat(verdict.Reads, verdict.Searches),
+		Types:   starts(verdict, "wtype", "ydotool", "xdotool", "dotool"),
+	}
+	action.Scope.Words = "run exactly `" + text.Line(line, 300) + "` in " + t.Guard.Short(dir)
+	return action, verdict
 }
 
 // confine returns what a read-only sandbox must hide from the command, or else

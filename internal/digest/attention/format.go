@@ -1,0 +1,6 @@
+package attention
+
+import "strings"
+
+// TemplateFormat shows every field of a template's file.
+func TemplateFormat() string { return templatePrompt[strings.Index(templatePrompt, "+++"):] }
