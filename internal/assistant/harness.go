@@ -111,7 +111,7 @@ func (h *harnessTurn) Prompt(fresh bool) model.Message {
 		if earlier.Len() > 0 {
 			opening = fence("earlier_conversation", shorten(earlier.String(), maxRetold)) + "\n\n" + opening
 		}
-		opening = harnessInstructions + "\n" + opening
+		opening = harnessInstructions + h.catalogues(h.Harnesses.Lent(h.caller.Name)) + "\n" + opening
 	}
 	question := c.messages[c.question].wire()
 	question.Text = opening + question.Text

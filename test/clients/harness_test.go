@@ -199,11 +199,11 @@ func TestAHarnessHoldsAConversationBehindOurCards(t *testing.T) {
 			d.connect()
 			var picture bytes.Buffer
 			testenv.Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
-			third, cards, sent := d.ask(api.Question{Text: "what do you recall?", Continue: true, Image: picture.Bytes()}, api.Decline,
+			third, cards, sent := d.ask(api.Question{Text: "what do you recall?", Continue: true, Images: [][]byte{picture.Bytes()}}, api.Decline,
 				MCP("search_memory", `{"query":"tea"}`), Say("Nothing."))
 			remembers(sent)
 			if len(cards) != 0 || len(third.Steps) != 1 || third.Steps[0].Tool != "search_memory" || third.Steps[0].Problem != "" || !strings.Contains(third.Text, "Nothing.") {
-				t.Errorf("a lent tool gave %+v, after %+v: %s", third, cards, gjson.Get(sent, "contents|@reverse|0"))
+				t.Errorf("a lent tool gave %+v, after %+v", third, cards)
 			}
 			if !strings.Contains(sent, "image/png") && name != OpenCode { // its mock model is not declared to see
 				t.Error("the picture did not reach the model")

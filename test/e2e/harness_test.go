@@ -241,7 +241,7 @@ func TestAGrantIsOfferedOnlyIfTheHarnessOffersOneAndStaysOurs(t *testing.T) {
 }
 
 func TestLentToolsNeedTheirTokenAndATurn(t *testing.T) {
-	w := newAgentWorld(t)
+	w := newAgentWorld(t, func(bin *testenv.Bin) { bin.Script("hey", "exit 1") })
 	w.answer("hello")
 	heard := w.heard(t)
 	_, token, _ := strings.Cut(heard, "OTOMO_LENT_TOKEN=")
@@ -260,7 +260,7 @@ func TestLentToolsNeedTheirTokenAndATurn(t *testing.T) {
 	token = token[:26]
 	contains(t, post("guess", "tools/list", "{}"), "unauthorized")
 	listed := post(token, "tools/list", "{}")
-	contains(t, listed, `"name":"read_file"`)
+	contains(t, listed, `"name":"read_file"`, `_inbox"`, `"name":"skill"`)
 	lacks(t, listed, `"readOnlyHint":false`, `"name":"web_`)
 	contains(t, post(token, "tools/call", `{"name":"search_memory","arguments":{}}`), "only while you answer")
 	w.useAgent("harness.lend_tools = false")

@@ -150,7 +150,7 @@ func (p *Pool) use(ctx context.Context, name string, notice func(string), do fun
 	}
 	if s.agent == nil {
 		notice("Starting " + h.title)
-		s.agent, err = p.start(ctx, h)
+		s.agent, err = p.start(ctx, name)
 	}
 	if err == nil {
 		err = do(s.agent)
@@ -184,7 +184,8 @@ func (p *Pool) open(ctx context.Context, name string, a *agent, session, model s
 }
 
 // start returns an agent that has to be stopped, also with an error.
-func (p *Pool) start(ctx context.Context, h harness) (*agent, error) {
+func (p *Pool) start(ctx context.Context, name string) (*agent, error) {
+	h := harnessNamed(name)
 	a := &agent{harness: h, dir: p.dir, servers: []object{}, endLoan: func() {}}
 	if err := h.missing(p.box.Runner); err != nil {
 		return a, err
@@ -200,7 +201,7 @@ func (p *Pool) start(ctx context.Context, h harness) (*agent, error) {
 		return a, err
 	}
 	cmd.Dir, cmd.Sandbox = p.dir, sandbox
-	address, token, end, err := p.lend(func() []*tools.Tool { return p.lent(h) }, a.lend)
+	address, token, end, err := p.lend(func() []*tools.Tool { return p.Lent(name) }, a.lend)
 	if err != nil {
 		return a, fmt.Errorf("lending it tools: %w", err)
 	}
@@ -231,14 +232,15 @@ func (p *Pool) sandbox(ctx context.Context, h harness) (*proc.Sandbox, error) {
 	return &proc.Sandbox{Hide: slices.DeleteFunc(slices.Clone(hidden), func(path string) bool { return paths.Within("/proc", path) })}, nil
 }
 
-// lent returns the tools that only read. The web's are left out: a query carries out what was read.
-func (p *Pool) lent(h harness) []*tools.Tool {
+// Lent returns a harness's tools: those that only read. The web's are left out: a query carries out what was read.
+func (p *Pool) Lent(name string) []*tools.Tool {
 	if !p.box.Config.Current().Harness.LendTools {
 		return nil
 	}
+	searches := harnessNamed(name).searches
 	return slices.DeleteFunc(p.box.Offered(false), func(t *tools.Tool) bool {
-		readsFiles := t.Private && t.Family == tools.Core || t.Family == "files"
-		return t.Hints&tools.ReadOnly == 0 || t.Family == "web" || h.searches && readsFiles
+		readsFiles := t.Private && t.Family == tools.Core && t.Name != "skill" || t.Family == "documents"
+		return t.Hints&tools.ReadOnly == 0 || t.Family == "web" || searches && readsFiles
 	})
 }
 
