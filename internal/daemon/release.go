@@ -40,7 +40,7 @@ func (d *daemon) releaseFeature() feature {
 			return []api.Section{{Title: "Updates", Rows: []api.Row{{Label: "Release address", Key: "release.url", Help: "Checked daily, never installed. Now: " + status + "."}}}}
 		},
 		probes: func(api.Keys) []probe {
-			return []probe{{"release check", api.Missing, "check release.url; it is asked again a day later", func(context.Context) (string, error) { return d.releases.Status() }}}
+			return []probe{{"releases", api.Missing, "check release.url; it is asked again a day later", func(context.Context) (string, error) { return d.releases.Status() }}}
 		},
 	}
 }

@@ -31,11 +31,13 @@ Digest.Page {
   }
 
   ListRow {
+    id: add
+
     width: parent.width
-    focus: true
     icon: Icons.plus
     title: "New topic"
     onClicked: if (research.result) Desk.edit(research.result.defaults)
+    Component.onCompleted: add.focus = true
   }
 
   Repeater {

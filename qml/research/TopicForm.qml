@@ -52,10 +52,12 @@ Digest.Page {
 
     x: Look.inset
     width: parent.width - 2 * Look.inset
-    focus: true
     placeholderText: "The question to keep current"
     onTextEdited: root.set({ question: question.text })
-    Component.onCompleted: question.text = root.form.question
+    Component.onCompleted: {
+      question.text = root.form.question
+      question.focus = true
+    }
   }
 
   Digest.Line {

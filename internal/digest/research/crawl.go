@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	// maxPage is how many characters of a page are read. Eight sources fit the smallest corpus.
-	maxPage = 15_000
+	// maxPage is how many characters of a page are read, and cutMark ends one that goes on.
+	maxPage = 24_000
+	cutMark = "\n[…]"
 	atOnce  = 4
 	// maxDoubts is how many runs in a row take a gutted page for an outage.
 	maxDoubts = 3
@@ -70,19 +71,31 @@ func (r *run) read(ctx context.Context, hit api.Hit) (_ *source, err error) {
 	}
 	p := &source{
 		address: hit.URL, title: text.Line(cmp.Or(got.Title, hit.Title, got.URL.Host), 120), dated: cmp.Or(got.Dated, hit.Dated),
-		text: text.Cut(got.Text, maxPage), preferred: slices.Contains(r.topic.Sources, hit.URL),
+		text: text.Cut(got.Text, min(maxPage, r.topic.depth().corpus/max(len(r.topic.Sources), 1))), preferred: slices.Contains(r.topic.Sources, hit.URL),
 	}
 	if p.cut = got.Cut || p.text != got.Text; p.cut { // its last line may be torn
 		if end := strings.LastIndexByte(p.text, '\n'); end > len(p.text)/2 {
 			p.text = p.text[:end]
 		}
+		p.text += cutMark
 	}
 	if !r.picture.baseline {
 		p.before, err = r.earlierText(ctx, r.topic.ID, p.address)
+		p.before += p.uncovered()
 		p.stale = p.before == "" && (p.preferred || !p.dated.IsZero() && p.dated.Before(r.since.Add(-day)))
 	}
 	p.words, p.wordsBefore = words(p.text), words(p.before)
 	return p, err
+}
+
+// uncovered returns the text that lay past the end of the last reading, and so is no news.
+func (p *source) uncovered() string {
+	before, wasCut := strings.CutSuffix(p.before, cutMark)
+	if !wasCut {
+		return ""
+	}
+	_, after, _ := strings.Cut(p.text, before[strings.LastIndexByte(before, '\n')+1:])
+	return after
 }
 
 // readAll reads pages a few at a time, and returns them and the failures in order.
@@ -110,6 +123,9 @@ func (r *run) readPreferred(ctx context.Context) error {
 		return failures[0]
 	}
 	for _, p := range pages {
+		if p.cut {
+			r.note("only the start of " + p.address + " was read")
+		}
 		if p.gutted() && r.topic.Failures < maxDoubts {
 			return fmt.Errorf("%s has lost nearly all its text, as a page does in an outage", p.address)
 		}
@@ -171,7 +187,9 @@ func (r *run) searchAll(ctx context.Context, engine search.Engine, queries []str
 	for i, query := range queries {
 		g.Go(func() error {
 			found, err := engine.Search(ctx, search.Query{Text: query, Since: r.since, Until: r.now, Keys: r.keys})
-			lists[i] = found.Results
+			if lists[i] = found.Results; err == nil {
+				r.served.Store(true)
+			}
 			return err
 		})
 	}

@@ -31,7 +31,8 @@ const usualContext = 32_000
 
 // ask puts a question to the model, which has no tools. An answer that is no JSON, or
 // that check refuses, gets one more try; check learns whether this one is the last.
-func ask[T any](ctx context.Context, m *model.Model, instructions string, question any, check func(answer T, last bool) error) (err error) {
+func ask[T any](ctx context.Context, r *run, instructions string, question any, check func(answer T, last bool) error) (err error) {
+	m := r.model
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -44,6 +45,7 @@ func ask[T any](ctx context.Context, m *model.Model, instructions string, questi
 		if failure != nil {
 			return cmp.Or(context.Cause(ctx), failure)
 		}
+		r.served.Store(true)
 		var answer T
 		if _, object, _ := strings.Cut(reply.Text, "{"); json.NewDecoder(strings.NewReader("{"+object)).Decode(&answer) != nil {
 			err = errors.New("it is not the JSON object that was asked for")
@@ -68,7 +70,7 @@ func (r *run) queries(ctx context.Context) (queries []string, err error) {
 	}
 	if r.model != nil {
 		question := map[string]any{"topic": r.topic.Name, "question": r.topic.Question, "preferred_sources": r.topic.Sources, "searches": limit, "today": date(r.now), "since": date(r.since)}
-		err = ask(ctx, r.model, queriesPrompt, question, func(answer struct{ Queries []string }, _ bool) error {
+		err = ask(ctx, r, queriesPrompt, question, func(answer struct{ Queries []string }, _ bool) error {
 			for _, query := range answer.Queries {
 				add(query)
 			}
@@ -157,7 +159,7 @@ func (r *run) interpretBatch(ctx context.Context, batch []excerpt, room int) err
 		Claims   [][2]string `json:"claims_by_key"`
 		Pages    []excerpt   `json:"pages"`
 	}{r.topic.Question, date(r.now), date(r.since), r.claimsFor(batch, room/2), batch}
-	return ask(ctx, r.model, claimsPrompt, question, r.accept)
+	return ask(ctx, r, claimsPrompt, question, r.accept)
 }
 
 // claimsFor returns the claims that fit, those that cite the batch first.

@@ -173,6 +173,30 @@ func TestNeitherAnOutageNorARollingListNorANewSourceIsAChange(t *testing.T) {
 	}
 }
 
+func TestWhatSlidesIntoViewOnALongPageIsNoChange(t *testing.T) {
+	w := newWorld(t)
+	rows := []string{sails, fare, bikes}
+	for i := range 1000 {
+		rows = append(rows, fmt.Sprintf("Crossing number %d was calm.", i))
+	}
+	w.publish("/", rows...)
+	w.add(api.TopicSpec{Sources: []string{site + "/"}})
+	w.next(api.BaselineRun)
+	w.publish("/", rows[1:]...)
+	w.next(api.CompleteRun, "retired: "+sails)
+}
+
+func TestADayOfflineCostsNoBudget(t *testing.T) {
+	w := newWorld(t)
+	w.bench.Configure(w.engine + "research.runs_per_day = 1")
+	w.add(api.TopicSpec{})
+	for range 5 {
+		if w.next(api.PartialRun); w.show().Next.Sub(w.pass(0)) > time.Hour {
+			t.Fatal(w.show().Status)
+		}
+	}
+}
+
 func TestARebuildKeepsTheOldClaimsUntilItCompletes(t *testing.T) {
 	w := newWorld(t)
 	w.publish("/", sails)

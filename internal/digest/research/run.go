@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"otomo/internal/api"
@@ -34,6 +35,8 @@ type run struct {
 	pages    []*source
 	picture  picture
 	notes    []string
+	// served is set once an engine or the model has answered, which may have cost something.
+	served atomic.Bool
 }
 
 func (r *run) do(ctx context.Context, claims []api.Claim) error {
@@ -45,17 +48,13 @@ func (r *run) do(ctx context.Context, claims []api.Claim) error {
 	if noEngine != nil && (len(r.topic.Sources) == 0 || !errors.Is(noEngine, search.ErrNone)) {
 		return noEngine
 	}
-	// These come first and cost nothing, so that being offline does not use up the budget.
-	if err := r.readPreferred(ctx); err != nil {
-		return err
-	}
-	if err := r.spend(ctx, r.now, r.topic.depth().weight); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeoutCause(ctx, modelTime+r.topic.depth().time, errors.New("the model took too long"))
 	defer cancel()
 	var queries []string
 	err := r.openModel(ctx)
+	if err == nil {
+		err = r.readPreferred(ctx)
+	}
 	if err == nil && noEngine == nil {
 		queries, err = r.queries(ctx)
 	}

@@ -135,8 +135,16 @@ func (s *Service) research(ctx context.Context, asked topic, rebuild bool, keys 
 	} else if fits := b.allows(t.depth().weight); !fits.IsZero() {
 		return api.ResearchRun{}, fmt.Errorf("the daily budget has no room for this run until %s; research.runs_per_day and research.weight_per_day set it", say.When(fits, now))
 	}
+	if err := s.spend(ctx, now, t.depth().weight); err != nil {
+		return api.ResearchRun{}, err
+	}
 	t.Rebuild = t.Rebuild || rebuild
-	return s.attempt(ctx, t, l, &run{Service: s, topic: t, now: now, keys: keys})
+	r := &run{Service: s, topic: t, now: now, keys: keys}
+	result, err := s.attempt(ctx, t, l, r)
+	if result.Status == api.PartialRun && !r.served.Load() { // or a day offline would use up the next
+		err = errors.Join(err, s.refund(context.WithoutCancel(ctx)))
+	}
+	return result, err
 }
 
 func (s *Service) setRunning(id int64, stop context.CancelCauseFunc) {

@@ -154,5 +154,10 @@ func (s *Service) modelName() string {
 	if !cfg.Research.UseModel || cfg.Research.Model == "" && cfg.Digest.UseModel == config.NoModel {
 		return ""
 	}
-	return cmp.Or(cfg.Research.Model, cfg.Digest.Model, cfg.Model)
+	name := cmp.Or(cfg.Digest.Model, cfg.Model)
+	provider, _, _ := strings.Cut(name, "/")
+	if _, known := cfg.Providers[provider]; !known { // a coding agent has tools, and so reads no pages for us
+		name = ""
+	}
+	return cmp.Or(cfg.Research.Model, name)
 }

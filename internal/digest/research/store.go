@@ -144,3 +144,9 @@ func (s *Service) spend(ctx context.Context, now time.Time, weight int) error {
 		now.UnixMilli(), weight, now.Add(-day).UnixMilli())
 	return err
 }
+
+// refund takes back the last spending.
+func (s *Service) refund(ctx context.Context) error {
+	_, err := s.deps.DB.ExecContext(ctx, `DELETE FROM research_spent WHERE rowid = (SELECT max(rowid) FROM research_spent)`)
+	return err
+}

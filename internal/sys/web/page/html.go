@@ -12,6 +12,11 @@ import (
 	"otomo/internal/sys/text"
 )
 
+const (
+	maxDepth  = 1000
+	maxBlocks = 50_000
+)
+
 // A place says what surrounds a piece of text.
 type place uint8
 
@@ -43,7 +48,7 @@ type reader struct {
 func (p *Page) readHTML(source []byte) {
 	r := &reader{page: p, base: p.URL, open: []element{{}}, count: map[string]int{}}
 	for z := html.NewTokenizer(bytes.NewReader(source)); z.Next() != html.ErrorToken; {
-		if p.Cut = r.size > maxMarkdown; p.Cut {
+		if p.Cut = r.size > maxMarkdown || len(r.blocks) > maxBlocks; p.Cut {
 			break
 		}
 		switch t := z.Token(); t.Type {
@@ -91,6 +96,10 @@ func (r *reader) start(t html.Token) {
 	}
 	if e.place&unseen == 0 {
 		r.mark(t, e.place)
+	}
+	// Past any real page's depth, only what hides text or ends a link is followed.
+	if len(r.open) > maxDepth && t.Data != "a" && e.place&unseen == r.top().place&unseen {
+		return
 	}
 	// Only in SVG and MathML does a slash close an element.
 	if !isVoid(t.Data) && (t.Type == html.StartTagToken || t.Data != "svg" && r.count["svg"]+r.count["math"] == 0) {

@@ -33,7 +33,7 @@ func TestHTMLReadsAsMarkdown(t *testing.T) {
 		{"the main part wins", `<div>other words</div><div class=menu><main><header><h1>a</h1></header>b<nav>x</nav></main></div>`, "# a\n\nb"},
 		{"a teaser does not", `<article>a</article><div>the real text</div>`, "a\n\nthe real text"},
 		{"noscript serves if nothing else does", `<div id=app></div><noscript><p>a</p></noscript>`, "a"},
-		{"depth is no obstacle", strings.Repeat("<div><b>", 2000) + "a", "a"},
+		{"depth is no obstacle", strings.Repeat("<div><b>", 2000) + "<script>x</script>a", "a"},
 	} {
 		if p, err := parse(c.source, "text/html"); err != nil || p.Markdown != c.want {
 			t.Errorf("%s: %+v, %v; want %q", c.name, p, err, c.want)
