@@ -25,6 +25,10 @@ type Sandbox struct {
 	ListsProcesses bool
 	// Hide lists folders that appear empty and files that cannot be opened.
 	Hide []string
+	// Only, if set, is the one folder of the user's that the process sees: read-only, as its
+	// working folder. Besides it there are the system's programs and a small /tmp, and no
+	// network, socket, other process or variable of ours. The other fields do not apply.
+	Only string
 }
 
 const lineVariable = "OTOMO_LINE"
@@ -54,9 +58,12 @@ func (s *Sandbox) wrap(cmd *exec.Cmd, bwrap string) (release func(), err error) 
 		}
 	}
 	var confine []string
-	if s.ReadOnly {
+	switch {
+	case s.Only != "":
+		confine, err = isolated(cmd, s.Only)
+	case s.ReadOnly:
 		confine, err = readOnly(cmd, s.ListsProcesses)
-	} else {
+	default:
 		confine, err = writable(cmd)
 	}
 	var options string
@@ -93,6 +100,24 @@ func readOnly(cmd *exec.Cmd, listsProcesses bool) ([]string, error) {
 	cmd.Env = append(slices.DeleteFunc(cmd.Env, func(pair string) bool { return !harmless(pair) }),
 		"TMPDIR=/dev/shm", "GIT_OPTIONAL_LOCKS=0")
 	return append(args, "--seccomp", filter), nil
+}
+
+func isolated(cmd *exec.Cmd, dir string) ([]string, error) {
+	const inside, scratch = "/package", 64 << 20
+	// The folders of PATH are not there, and may hold only a link.
+	program, err := filepath.EvalSymlinks(cmd.Path)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Args[0], cmd.Env = program, []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=/tmp", "LANG=C.UTF-8"}
+	args := []string{"--unshare-all", "--disable-userns", "--die-with-parent", "--hostname", "sandbox"}
+	for _, path := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"} {
+		args = append(args, "--ro-bind-try", path, path)
+	}
+	// The kernel's keyring is in no namespace.
+	filter, err := pass(cmd, deny([]uint32{unix.SYS_SOCKET, unix.SYS_IO_URING_SETUP, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY}))
+	return append(args, "--ro-bind", dir, inside, "--chdir", inside, "--proc", "/proc", "--dev", "/dev", "--size", strconv.Itoa(scratch), "--tmpfs", "/tmp",
+		"--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/", "--seccomp", filter), err
 }
 
 func writable(cmd *exec.Cmd) ([]string, error) {
