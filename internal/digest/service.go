@@ -186,6 +186,11 @@ func (s *Service) tell() {
 func (s *Service) setProblem(what string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.noteProblem(what, err)
+}
+
+// noteProblem is [Service.setProblem] with mu held.
+func (s *Service) noteProblem(what string, err error) {
 	before := s.problems[what]
 	delete(s.problems, what)
 	if err != nil {

@@ -2,10 +2,14 @@ package digest
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"otomo/internal/api"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/intake"
 )
@@ -36,6 +40,44 @@ func (s *Service) Event(ctx context.Context, source string, records ...evidence.
 	return s.report(ctx, source, eventTrigger, records)
 }
 
+// Retract takes back those of a source's records that gone picks by their ID,
+// if they are in no digest yet or are appointments still to come.
+func (s *Service) Retract(ctx context.Context, source string, gone func(id string) bool) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	ids, err := s.evidence.Open(ctx, source, s.deps.Now())
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !gone(strings.TrimPrefix(id, source+":")) })
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	s.interrupt()
+	defer s.touch()
+	return s.deps.DB.Write(ctx, func(tx *sql.Tx) error { return evidence.Delete(tx, ids) })
+}
+
+// Keeps reports whether the privacy mode of a source lets its text in.
+func (s *Service) Keeps(ctx context.Context, source string) bool {
+	if s.lock(ctx) != nil {
+		return true // storing will fail, and say why
+	}
+	defer s.mu.Unlock()
+	return evidence.Readable(s.policy.Mode(source, true, false))
+}
+
+// Enabled reports whether the config lets the digest take anything in.
+func (s *Service) Enabled() bool { return s.settings().Enabled }
+
+// OfferTask prepares the handoff of a prompt that holds no evidence.
+func (s *Service) OfferTask(ctx context.Context, prompt string) (api.Handoff, error) {
+	agent, err := s.handoffs.Agent(ctx)
+	if err != nil {
+		return api.Handoff{}, err
+	}
+	return s.handoffs.Offer(agent, prompt, 0), nil
+}
+
 const syncFailed = " could not be checked"
 
 // SetHealth says how a source's last check went. A failure shows in the status and
@@ -64,7 +106,7 @@ func (s *Service) report(ctx context.Context, source, trigger string, reported [
 }
 
 func (s *Service) sources() (sources []Source) {
-	if !s.settings().Enabled {
+	if !s.Enabled() {
 		return nil
 	}
 	for _, on := range s.feeders {
@@ -73,11 +115,22 @@ func (s *Service) sources() (sources []Source) {
 	return sources
 }
 
+// Sync syncs a source now, and counts its interval from here.
+func (s *Service) Sync(ctx context.Context, source Source) {
+	s.mu.Lock()
+	s.synced[source.Name()] = s.deps.Now()
+	s.mu.Unlock()
+	s.sync(ctx, source)
+}
+
 func (s *Service) sync(ctx context.Context, source Source) {
-	err := source.Sync(ctx, func(records []evidence.Record) error { return s.Report(ctx, source.Name(), records...) })
-	if ctx.Err() == nil {
-		s.SetHealth(source.Name(), err)
-		s.poke()
+	defer s.poke()
+	name := source.Name()
+	err := source.Sync(ctx, func(records []evidence.Record) error { return s.Report(ctx, name, records...) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, on := s.synced[name]; on && ctx.Err() == nil {
+		s.noteProblem(name+syncFailed, err)
 	}
 }
 
@@ -95,7 +148,7 @@ func (s *Service) syncDue(ctx context.Context, now time.Time) (next []time.Time)
 	for name := range s.synced {
 		if !on[name] {
 			delete(s.synced, name)
-			delete(s.problems, name+syncFailed)
+			s.noteProblem(name+syncFailed, nil)
 		}
 	}
 	return next
@@ -106,10 +159,7 @@ func (s *Service) syncAll(ctx context.Context) {
 	var syncs sync.WaitGroup
 	for _, source := range s.sources() {
 		s.doing(checking)
-		s.mu.Lock()
-		s.synced[source.Name()] = s.deps.Now()
-		s.mu.Unlock()
-		syncs.Go(func() { s.sync(ctx, source) })
+		syncs.Go(func() { s.Sync(ctx, source) })
 	}
 	syncs.Wait()
 	s.doing("")

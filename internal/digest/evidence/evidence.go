@@ -179,6 +179,20 @@ func Prune(tx *sql.Tx, before time.Time, limit int) error {
 	}
 }
 
+// Open returns the ids of what a source reported that is unseen, or still to come.
+func (s *Store) Open(ctx context.Context, source string, now time.Time) ([]string, error) {
+	return store.All(ctx, s.db, func(id *string) []any { return []any{id} },
+		`SELECT id FROM digest_evidence WHERE source = ? AND fed AND (seen = 0 OR starts > ?)`, source, now.UnixMilli())
+}
+
+// Delete deletes some records, and the waits that were for them.
+func Delete(tx *sql.Tx, ids []string) error {
+	if _, err := tx.Exec(`DELETE FROM digest_evidence WHERE id IN (SELECT value FROM json_each(?))`, store.JSON{V: ids}); err != nil {
+		return err
+	}
+	return dropIdle(tx)
+}
+
 // DeleteAll deletes every record and every wait.
 func DeleteAll(tx *sql.Tx) error {
 	_, err := tx.Exec(`DELETE FROM digest_evidence; DELETE FROM digest_watches; DELETE FROM digest_lanes`)
