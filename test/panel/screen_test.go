@@ -50,36 +50,43 @@ func inked(shot image.Image) string {
 	return fmt.Sprintf("P5 %d %d 255\n%s", large.Rect.Dx(), large.Rect.Dy(), large.Pix)
 }
 
-// see waits for words to show in the panel, and returns where their first showing starts.
-func (d *desktop) see(phrase string) (x, y int) {
+// find returns where the first showing of some words in the panel starts.
+func (d *desktop) find(phrase string) (x, y int, found bool) {
 	d.t.Helper()
 	const left, top, text = 6, 7, 11 // the columns of Tesseract's table
 	want := strings.Fields(strings.ToLower(phrase))
-	d.eventually("the screen shows "+phrase, func() bool {
-		ocr := d.command("test/desktop/test-desktop", "ocr", "--psm", "11", "tsv")
-		ocr.Stdin = strings.NewReader(inked(d.panel()))
-		table, err := ocr.Output()
-		testenv.Must(d.t, err)
-		var words [][]string
-		for line := range strings.Lines(strings.ToLower(string(table))) {
-			if columns := strings.Fields(line); len(columns) > text {
-				words = append(words, columns)
-			}
+	ocr := d.command("test/desktop/test-desktop", "ocr", "--psm", "11", "tsv")
+	ocr.Stdin = strings.NewReader(inked(d.panel()))
+	table, err := ocr.Output()
+	testenv.Must(d.t, err)
+	var words [][]string
+	for line := range strings.Lines(strings.ToLower(string(table))) {
+		if columns := strings.Fields(line); len(columns) > text {
+			words = append(words, columns)
 		}
-		for i := range len(words) - len(want) + 1 {
-			n := 0
-			for n < len(want) && strings.Contains(words[i+n][text], want[n]) {
-				n++
-			}
-			if n == len(want) {
-				x, _ = strconv.Atoi(words[i][left])
-				y, _ = strconv.Atoi(words[i][top])
-				return true
-			}
+	}
+	for i := range len(words) - len(want) + 1 {
+		n := 0
+		for n < len(want) && strings.Contains(words[i+n][text], want[n]) {
+			n++
 		}
-		return false
+		if n == len(want) {
+			x, _ = strconv.Atoi(words[i][left])
+			y, _ = strconv.Atoi(words[i][top])
+			return panelX + x/zoom + 6, panelY + y/zoom + 4, true
+		}
+	}
+	return 0, 0, false
+}
+
+// see is find, for words that may take a while to show.
+func (d *desktop) see(phrase string) (x, y int) {
+	d.t.Helper()
+	d.eventually("the screen shows "+phrase, func() (found bool) {
+		x, y, found = d.find(phrase)
+		return found
 	})
-	return panelX + x/zoom + 6, panelY + y/zoom + 4
+	return x, y
 }
 
 func (d *desktop) click(phrase string) {
