@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"otomo/internal/api"
 	"otomo/internal/testenv"
 	"otomo/test/product"
 )
@@ -25,8 +24,9 @@ FloatingWindow {
   property int clicks
   visible: true
   title: "form|" + upper.text + "|" + lower.text + "|" + clicks + "|" + (list.contentY > 0)
-  TextField { id: upper; x: 20; y: 20; width: 200; height: 30; focus: true }
-  TextField { id: lower; x: 20; y: 60; width: 200; height: 30 }
+  component Field: TextField { cursorDelegate: Item {} } // a blinking one would keep the emulated machine busy
+  Field { id: upper; x: 20; y: 20; width: 200; height: 30; focus: true }
+  Field { id: lower; x: 20; y: 60; width: 200; height: 30 }
   Button { x: 300; y: 100; width: 10; height: 10; onClicked: form.clicks++ }
   ListView { id: list; x: 20; y: 130; width: 200; height: 100; model: 100; delegate: Item { height: 20 } }
 }`
@@ -66,7 +66,7 @@ func TestTheHandsWorkARealApp(t *testing.T) {
 			act := func(tool, args string, at ...int) {
 				t.Helper()
 				var seen struct{ Frame int }
-				testenv.Must(t, json.Unmarshal(product.JSON[api.ToolReply](d.Otomo, "tool", "call", "omarchy_screenshot", "{}").Result, &seen))
+				testenv.Must(t, json.Unmarshal([]byte(d.OK("tool", "call", "omarchy_screenshot", "{}")), &seen))
 				if at != nil {
 					args += fmt.Sprintf(`,"x":%d,"y":%d`, scale*(window.At[0]+at[0]), scale*(window.At[1]+at[1]))
 				}
