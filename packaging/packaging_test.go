@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,6 +52,10 @@ func TestAReleaseIsReproducibleAndDoesTheMainJobOutsideTheCheckout(t *testing.T)
 		if content, err := os.ReadFile(filepath.Join(local, "share", file)); !strings.Contains(string(content), want) {
 			t.Errorf("%s lacks %q: %v", file, want, err)
 		}
+	}
+
+	if binary, _ := os.ReadFile(local + "/bin/otomo"); bytes.Contains(binary, []byte("text/template.(*state).evalField")) {
+		t.Error("the binary runs templates, so the linker has kept every method")
 	}
 
 	o := product.New(t, local+"/bin/otomo", bin.Env)

@@ -64,14 +64,22 @@ func Commands() *cobra.Command { return new(app).root() }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "otomo",
-		Short:         "Ask your desktop, and it acts: checked, logged and undoable",
-		Example:       "  otomo ask \"put the browser on workspace 3 and switch to a light theme\"\n  otomo undo",
-		Version:       otomo.Version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:                   "otomo",
+		DisableFlagsInUseLine: true,
+		Short:                 "Ask your desktop, and it acts: checked, logged and undoable",
+		Example:               "  otomo ask \"put the browser on workspace 3 and switch to a light theme\"\n  otomo undo",
+		SilenceErrors:         true,
+		SilenceUsage:          true,
 	}
-	root.SetVersionTemplate("otomo {{.Version}}\n")
+	// Giving cobra a template would link text/template, and then the linker keeps every method of every type.
+	version := root.Flags().BoolP("version", "v", false, "print the version")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*version {
+			return cmd.Help()
+		}
+		fmt.Println("otomo", otomo.Version())
+		return nil
+	}
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	for _, group := range []struct {
