@@ -82,10 +82,11 @@ async function arm(armed) {
 	if (!tab.active || !(await isEnabled(tab.url)))
 		throw new Error("the page has changed");
 	const zoom = await chrome.tabs.getZoom(armed.tab);
-	await chrome.scripting.executeScript({
+	const [ran] = await chrome.scripting.executeScript({
 		target: { tabId: armed.tab },
 		files: ["describe.js", "picker.js"],
 	});
+	if ("error" in ran) throw ran.error;
 	if (clip !== armed) return;
 
 	/** @param {object} answer */
@@ -102,9 +103,10 @@ async function arm(armed) {
 	// The port leads to one document, and closes if the tab goes anywhere else.
 	armed.picker = chrome.tabs.connect(armed.tab, { frameId: 0 });
 	armed.picker.onMessage.addListener(finish);
-	armed.picker.onDisconnect.addListener(() =>
-		finish({ type: chrome.runtime.lastError ? "unavailable" : "cancelled" }),
-	);
+	armed.picker.onDisconnect.addListener(() => {
+		console.info("The page has gone.", chrome.runtime.lastError?.message);
+		finish({ type: "cancelled" });
+	});
 	armed.picker.postMessage({ zoom });
 }
 

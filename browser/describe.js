@@ -33,6 +33,9 @@ function parentOf(element) {
  * @returns {Iterable<Node>}
  */
 function childrenOf(element) {
+	// What is inside these is only for a browser that cannot show them.
+	if (element.matches("audio, canvas, iframe, meter, object, progress, video"))
+		return [];
 	if (element instanceof HTMLSlotElement && element.assignedNodes().length > 0)
 		return element.assignedNodes();
 	if (element instanceof HTMLDetailsElement && !element.open)

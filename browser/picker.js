@@ -60,8 +60,8 @@ function elementAt(scope, at) {
 }
 
 /**
- * Returns the visible part of an element in fractions of the browser's window. Only
- * a pointer's event tells where in the window the page is.
+ * Returns the visible part of an element and the width of the browser's window, in the
+ * monitor's pixels. Only a pointer's event tells where in the window the page is.
  * @param {Element} element
  * @param {MouseEvent} at
  * @param {number} zoom
@@ -75,11 +75,13 @@ function placeOf(element, at, zoom) {
 		right: innerWidth,
 		bottom: innerHeight,
 	});
+	const dots = devicePixelRatio / unit;
 	return {
-		x: (at.screenX - screenX + (box.left - at.clientX) * unit) / outerWidth,
-		y: (at.screenY - screenY + (box.top - at.clientY) * unit) / outerHeight,
-		width: (Math.max(0, box.right - box.left) * unit) / outerWidth,
-		height: (Math.max(0, box.bottom - box.top) * unit) / outerHeight,
+		x: (at.screenX - screenX + (box.left - at.clientX) * unit) * dots,
+		y: (at.screenY - screenY + (box.top - at.clientY) * unit) * dots,
+		width: Math.max(0, box.right - box.left) * devicePixelRatio,
+		height: Math.max(0, box.bottom - box.top) * devicePixelRatio,
+		window: outerWidth * dots,
 	};
 }
 
@@ -135,7 +137,7 @@ function pick(port, zoom) {
 		const answer = {
 			type: "picked",
 			url: bareLink(location.href),
-			box: placeOf(element, pointer, zoom),
+			place: placeOf(element, pointer, zoom),
 			...describe(element),
 		};
 		// The screenshot is of the real screen, which must have lost the frame by then.
@@ -209,10 +211,10 @@ function pick(port, zoom) {
 	port.onDisconnect.addListener(leave);
 }
 
-/** @param {chrome.runtime.Port} port */
-function armed(port) {
-	port.onMessage.addListener(({ zoom }) => pick(port, zoom));
+// The page cannot see this mark: a content script has globals of its own.
+if (!("listensForClips" in globalThis)) {
+	Object.assign(globalThis, { listensForClips: true });
+	chrome.runtime.onConnect.addListener((port) =>
+		port.onMessage.addListener(({ zoom }) => pick(port, zoom)),
+	);
 }
-
-if (!chrome.runtime.onConnect.hasListeners())
-	chrome.runtime.onConnect.addListener(armed);

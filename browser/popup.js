@@ -21,12 +21,15 @@ async function show() {
 		: "Enable this site, and Otomo's crosshair will pick one element of a page.";
 	button.textContent = enabled ? "Disable on this site" : "Enable on this site";
 	button.hidden = false;
-	// The request must come straight from the click.
-	button.onclick = () =>
+	button.onclick = () => {
+		// The request must come straight from the click.
 		(enabled
 			? chrome.permissions.remove(site)
 			: chrome.permissions.request(site)
 		).finally(show);
+		// Firefox would put its question behind this popup.
+		if (!enabled && location.protocol === "moz-extension:") window.close();
+	};
 }
 
 await show();

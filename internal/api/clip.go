@@ -85,7 +85,7 @@ type Pointing struct {
 	Overlay map[string][]Target `json:"overlay"`
 }
 
-// A Box is an area of a monitor or window, in fractions of its width and height.
+// A Box is an area of a monitor, in fractions of its width and height.
 // That means the same to everyone, whatever scale they draw at.
 type Box struct {
 	X      float64 `json:"x"`

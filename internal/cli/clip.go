@@ -75,9 +75,13 @@ func (at *attachments) addTo(ctx context.Context, daemon *api.Client, q *api.Que
 		}
 		q.Attach(file)
 	}
+	if len(slices.Concat(q.Images...)) > api.MaxImage {
+		return fmt.Errorf("the pictures are larger than %d MiB together", api.MaxImage>>20)
+	}
 	if form == "" {
 		return nil
-	} else if form == defaultForm {
+	}
+	if form == defaultForm {
 		form = ""
 	}
 	clipped, err := api.GrabClip.Call(ctx, daemon, api.FormChoice{Form: form})

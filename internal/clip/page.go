@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
+	"math"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,7 +14,6 @@ import (
 	"strings"
 	"sync"
 
-	"otomo/internal/api"
 	"otomo/internal/clip/companion"
 	"otomo/internal/desktop/screen"
 	"otomo/internal/sys/redact"
@@ -43,10 +44,25 @@ type answer struct {
 	URL     string `json:"url"`
 	Text    string `json:"text"`
 	Element *node  `json:"element"`
-	// Box is the element's place in the browser's window.
-	Box api.Box `json:"box"`
+	Place   spot   `json:"place"`
 	// Cut says that the element has more than was sent.
 	Cut bool `json:"cut"`
+}
+
+// A spot is an element's place in its browser's window, and that window's width, in
+// the monitor's pixels.
+type spot struct {
+	X, Y, Width, Height, Window float64
+}
+
+// within returns the spot in screen coordinates. A browser counts a margin for its
+// shadow as part of its window, and the compositor does not.
+func (s spot) within(window image.Rectangle, scale float64) image.Rectangle {
+	const topMargin = 10
+	side := (s.Window/scale - float64(window.Dx())) / 2
+	x, y := s.X/scale-side, s.Y/scale-min(max(side, 0), topMargin)
+	round := func(f float64) int { return int(math.Round(f)) }
+	return image.Rect(round(x), round(y), round(x+s.Width/scale), round(y+s.Height/scale)).Add(window.Min)
 }
 
 // A node is an element, or with no Tag a run of text.

@@ -2,6 +2,7 @@ package clip
 
 import (
 	"context"
+	"image"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -44,6 +45,23 @@ func TestAddressesLoseWhatCouldSignOneIn(t *testing.T) {
 	} {
 		if got := scrub(in); got != want {
 			t.Errorf("%q became %q", in, got)
+		}
+	}
+}
+
+func TestAnElementIsPlacedWithoutItsWindowsShadow(t *testing.T) {
+	window, want := image.Rect(100, 50, 900, 650), image.Rect(120, 150, 320, 200)
+	for _, tc := range []struct {
+		name  string
+		spot  spot
+		scale float64
+	}{
+		{"no shadow", spot{20, 100, 200, 50, 800}, 1},
+		{"a tiled window's margin, at twice the scale", spot{60, 220, 400, 100, 1640}, 2},
+		{"a floating window's shadow", spot{36, 110, 200, 50, 832}, 1},
+	} {
+		if got := tc.spot.within(window, tc.scale); got != want {
+			t.Errorf("%s: got %v", tc.name, got)
 		}
 	}
 }

@@ -161,6 +161,10 @@ func (p *Pointer) shootElement(ctx context.Context, pid int, a answer) *screen.P
 	if i < 0 {
 		return nil
 	}
-	picture, _, _ := p.deps.Viewfinder.Shoot(ctx, place(a.Box, view.Windows[i].Area))
-	return picture
+	whole, _, err := p.deps.Viewfinder.Shoot(ctx, view.Windows[i].Area)
+	if err != nil {
+		return nil
+	}
+	const margin = 6 // a browser's idea of its own place is a few pixels out
+	return whole.Crop(a.Place.within(view.Windows[i].Area, whole.Scale()).Inset(-margin))
 }

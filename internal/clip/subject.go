@@ -118,7 +118,8 @@ func (s subject) read(ctx context.Context, display *screen.Screen, picture *scre
 		found, err = display.Read(ctx, picture, languages)
 	} else {
 		var words []screen.Word
-		words, err = display.Words(ctx, picture.Rows(s.click.Y-reach, s.click.Y+reach), languages)
+		band := image.Rect(s.area.Min.X, s.click.Y-reach, s.area.Max.X, s.click.Y+reach)
+		words, err = display.Words(ctx, picture.Crop(band), languages)
 		found = paragraphAt(words, *s.click)
 	}
 	if err != nil {

@@ -16,7 +16,8 @@ FocusScope {
   // A word that starts with @ is the path of a file to attach.
   readonly property var mention: /(?:^|\s)@([^@\n]*)$/.exec(Otomo.draft.slice(-1000))?.[1] ?? null
   readonly property var files: root.mention !== null ? (completer.item as Query)?.result ?? [] : []
-  readonly property var offers: root.files.length > 0 ? root.files : root.typing && !root.attached && !Otomo.working ? offerQuery.result ?? [] : []
+  readonly property var offers: root.files.length > 0 ? root.files.slice(0, Math.max(1, 8 - 2 * attachments.count))
+    : root.typing && !root.attached && !Otomo.working ? offerQuery.result ?? [] : []
   readonly property bool empty: conversation.loaded ? conversation.count === 0 : !Otomo.status.chatting
   readonly property var entries: root.typing ? root.offers : root.empty && !root.attached && !Otomo.needsModel ? Otomo.quickActions : []
   // With no cursor, Enter asks the model. Only the arrows set one, never the pointer.

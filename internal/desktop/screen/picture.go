@@ -38,25 +38,36 @@ func (p *Picture) Scale() float64 {
 
 func (p *Picture) row(y int) []byte { return p.Pix[3*p.Width*y : 3*p.Width*(y+1)] }
 
-// Rows returns the part of the picture between two heights in screen coordinates.
-// It shares the pixels. The heights must leave some of the picture.
-func (p *Picture) Rows(top, bottom int) *Picture {
-	area := image.Rect(p.Area.Min.X, top, p.Area.Max.X, bottom).Intersect(p.Area)
-	from, to := (area.Min.Y-p.Area.Min.Y)*p.Height/p.Area.Dy(), (area.Max.Y-p.Area.Min.Y)*p.Height/p.Area.Dy()
-	return &Picture{Area: area, Width: p.Width, Height: to - from, Pix: p.Pix[3*p.Width*from : 3*p.Width*to]}
+// Crop returns the part of the picture in an area in screen coordinates, or nil if there is none.
+func (p *Picture) Crop(area image.Rectangle) *Picture {
+	area = area.Intersect(p.Area)
+	r := p.touching(area)
+	if r.Empty() {
+		return nil
+	}
+	part := &Picture{Area: area, Width: r.Dx(), Height: r.Dy(), Pix: make([]byte, 0, 3*r.Dx()*r.Dy())}
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		part.Pix = append(part.Pix, p.row(y)[3*r.Min.X:3*r.Max.X]...)
+	}
+	return part
+}
+
+// touching returns the pixels that touch an area in screen coordinates.
+func (p *Picture) touching(area image.Rectangle) image.Rectangle {
+	r := area.Intersect(p.Area)
+	if r.Empty() {
+		return image.Rectangle{}
+	}
+	r = r.Sub(p.Area.Min)
+	w, h := p.Area.Dx(), p.Area.Dy()
+	return image.Rect(r.Min.X*p.Width/w, r.Min.Y*p.Height/h, (r.Max.X*p.Width+w-1)/w, (r.Max.Y*p.Height+h-1)/h)
 }
 
 // BlackOut erases every pixel that touches an area in screen coordinates.
 func (p *Picture) BlackOut(area image.Rectangle) {
-	r := area.Intersect(p.Area)
-	if r.Empty() {
-		return
-	}
-	r = r.Sub(p.Area.Min)
-	w, h := p.Area.Dx(), p.Area.Dy()
-	left, right := r.Min.X*p.Width/w, (r.Max.X*p.Width+w-1)/w
-	for y := r.Min.Y * p.Height / h; y < (r.Max.Y*p.Height+h-1)/h; y++ {
-		clear(p.row(y)[3*left : 3*right])
+	r := p.touching(area)
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		clear(p.row(y)[3*r.Min.X : 3*r.Max.X])
 	}
 }
 
