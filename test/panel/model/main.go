@@ -57,6 +57,8 @@ func answer(r modeltest.Request) modeltest.Step {
 	_, argument, _ := strings.Cut(question, ": ")
 	asks := func(words string) bool { return strings.Contains(strings.ToLower(question), words) }
 	switch {
+	case strings.HasPrefix(last.Text, "what arrived"):
+		return arrived(last)
 	case asks("call: "):
 		tool, args, _ := strings.Cut(argument, " ")
 		return modeltest.Call(tool, args)
