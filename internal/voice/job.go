@@ -16,7 +16,7 @@ const (
 	talking kind = iota
 	dictating
 	reading
-	testing
+	trying
 )
 
 // A job is one use, from when it is asked for until it has let go.

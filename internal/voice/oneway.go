@@ -91,7 +91,7 @@ func (r *rig) utterance(ctx context.Context, pause time.Duration, finish <-chan 
 
 // FinishDictation stops listening, and transcribes what was said.
 func (s *Service) FinishDictation() {
-	if j := s.running(dictating, testing); j != nil {
+	if j := s.running(dictating, trying); j != nil {
 		signal(j.nudged)
 	}
 }
@@ -136,7 +136,7 @@ func (s *Service) Test(ctx context.Context, what string, keys map[string]string)
 	case err != nil:
 		return "", err
 	case what == api.MicrophoneTest:
-		words, err := s.takeDown(ctx, keys, testing, time.Duration(cfg.Voice.PauseMS)*time.Millisecond)
+		words, err := s.takeDown(ctx, keys, trying, time.Duration(cfg.Voice.PauseMS)*time.Millisecond)
 		if words == "" {
 			return "No speech was heard.", err
 		}
@@ -146,7 +146,7 @@ func (s *Service) Test(ctx context.Context, what string, keys map[string]string)
 	case cfg.Voice.Engine != config.LiveVoice:
 		return "Said: " + testSentence, s.Read(ctx, keys, "test", testSentence)
 	}
-	j := s.claim(newJob(ctx, testing))
+	j := s.claim(newJob(ctx, trying))
 	c := &conversation{service: s, job: j, cfg: cfg, caller: Caller{Keys: keys}, trial: true}
 	return "GPT-Live has spoken.", s.do(j, func(ctx context.Context) error {
 		return s.withRig(ctx, cfg.Voice, needs{speak: true, live: true}, func(ctx context.Context, r *rig) error {

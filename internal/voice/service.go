@@ -132,7 +132,7 @@ func (s *Service) Run(ctx context.Context) {
 // Saved applies the settings as they are now.
 func (s *Service) Saved() {
 	if s.Show(); !s.deps.Config.Current().Voice.Enabled {
-		s.end(talking, dictating, reading, testing)
+		s.end(talking, dictating, reading, trying)
 	}
 	signal(s.saved)
 }

@@ -185,7 +185,7 @@ func (s *Service) Forget(ctx context.Context) error {
 
 // Cancel ends whatever is under way, and dismisses an error.
 func (s *Service) Cancel() {
-	s.end(talking, dictating, reading, testing)
+	s.end(talking, dictating, reading, trying)
 	s.board.update(func(v *api.VoiceState) {
 		if v.Phase == api.VoiceFailed {
 			*v = cleared(*v, api.VoiceIdle)

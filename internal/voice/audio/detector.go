@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// Speech has begun when onsetFrames of the last 16 were voiced.
-	onsetFrames = 4
+	// Speech has begun when onsetFrames of the last eight were voiced.
+	onsetFrames = 3
 	// leadFrames are kept from before that, and tailFrames from after its last sound.
 	leadFrames, tailFrames = 30, 15
 	// The noise floor is the quietest of floorFrames; a sound is overFloor times that, and leastSound at least.
@@ -23,7 +23,8 @@ const (
 	coarseRate              = pcm.Rate / 3
 	coarseFrame             = pcm.Frame / 3
 	shortestLag, longestLag = coarseRate / 400, coarseRate / 70
-	leastLikeness           = 0.6
+	// The stretch that is compared is short, because a word's pitch falls fast.
+	stretch, leastLikeness = 100, 0.6
 	// A voice's strongest part lies below highestCentre hertz. Chimes and hisses lie above.
 	highestCentre = 1600
 )
@@ -37,7 +38,7 @@ type Detector struct {
 	levels   []float64
 	coarse   [2 * coarseFrame]float64
 	in, out  float64 // the high-pass filter's last values
-	voiced   uint16  // a bit for each of the last frames
+	voiced   uint8   // a bit for each of the last frames
 	frames   [][]int16
 	speaking bool
 	// onset and lastSound count the frames up to those two.
@@ -63,7 +64,7 @@ func (d *Detector) Add(frame []int16) *Utterance {
 			d.voiced |= 1
 		}
 		d.frames = d.frames[max(0, len(d.frames)-leadFrames):]
-		if d.speaking = bits.OnesCount16(d.voiced) >= onsetFrames; d.speaking {
+		if d.speaking = bits.OnesCount8(d.voiced) >= onsetFrames; d.speaking {
 			d.onset, d.lastSound = len(d.frames), len(d.frames)
 		}
 		return nil
@@ -112,21 +113,28 @@ func (d *Detector) measure(frame []int16) bool {
 
 // pitched reports whether the sound repeats itself as a voice does.
 func (d *Detector) pitched() bool {
-	now := d.coarse[longestLag:]
-	likeness := func(lag int) float64 {
-		var both, here, there float64
-		for i, earlier := range d.coarse[longestLag-lag:][:len(now)] {
-			both, here, there = both+now[i]*earlier, here+now[i]*now[i], there+earlier*earlier
-		}
-		return both / math.Sqrt(here*there+1)
-	}
-	if likeness(1) < math.Cos(2*math.Pi*highestCentre/coarseRate) {
+	if likeness(d.coarse[:], 1) < math.Cos(2*math.Pi*highestCentre/coarseRate) {
 		return false
 	}
+	// Rumble resembles itself at any lag, until the low notes are turned down.
+	var bright [stretch + longestLag]float64
+	for i, start := 0, len(d.coarse)-len(bright); i < len(bright); i++ {
+		bright[i] = d.coarse[start+i] - 0.7*d.coarse[start+i-1]
+	}
 	for lag := shortestLag; lag <= longestLag; lag++ {
-		if likeness(lag) > leastLikeness {
+		if likeness(bright[:], lag) > leastLikeness {
 			return true
 		}
 	}
 	return false
+}
+
+// likeness is the correlation of a sound's last stretch with the one lag samples earlier.
+func likeness(sound []float64, lag int) float64 {
+	now := sound[len(sound)-stretch:]
+	var both, here, there float64
+	for i, earlier := range sound[len(sound)-stretch-lag:][:stretch] {
+		both, here, there = both+now[i]*earlier, here+now[i]*now[i], there+earlier*earlier
+	}
+	return both / math.Sqrt(here*there+1)
 }

@@ -1,0 +1,62 @@
+package dictation
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"testing"
+
+	"otomo/internal/config"
+	"otomo/internal/model"
+	"otomo/internal/testenv"
+	"otomo/internal/voice/pcm"
+)
+
+func TestWhatARecogniserSaysOfSoundsIsNoSpeech(t *testing.T) {
+	for transcript, want := range map[string]string{
+		" [BLANK_AUDIO]\n": "", " (keyboard clicking)": "", "*sighs*.": "", "♪ la la ♪": "", " ...": "",
+		"\n [Music] Call Ann (my sister)\n today.": "Call Ann (my sister) today.", "- Yes.": "Yes.",
+	} {
+		if got := words(transcript); got != want {
+			t.Errorf("%q became %q", transcript, got)
+		}
+	}
+}
+
+func TestVoxtypesProgressIsNoTranscriptAndNoSoundIsLeft(t *testing.T) {
+	const progress = `Loading audio file\nProcessing 16000 samples (1.00s)...\n`
+	for output, want := range map[string]string{progress + `\nHello there.\n`: "Hello there.", progress + `No speech detected, skipping transcription.\n`: ""} {
+		bin := testenv.NewBin(t)
+		bin.Script("voxtype", `[ "$1" = transcribe ] && [ -s "$2" ] && printf '`+output+`'`)
+		env := Env{Runner: bin.Runner(), Scratch: t.TempDir()}
+		if got, err := (voxtype{env}).Transcribe(t.Context(), make([]int16, pcm.Rate)); got != want || err != nil {
+			t.Errorf("%q, %v", got, err)
+		}
+		if left, _ := os.ReadDir(env.Scratch); len(left) > 0 {
+			t.Error(left)
+		}
+	}
+}
+
+func TestACompatibleEndpointGetsAFormWithTheSound(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		file, _, err := r.FormFile("file")
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		content, _ := io.ReadAll(file)
+		samples, rate, _ := pcm.DecodeWAV(content)
+		fmt.Fprintf(w, `{"text":"%s %s %s %s %d %d"}`, r.URL.Path, r.Header.Get("Authorization"), r.FormValue("model"), r.FormValue("language"), len(samples), rate)
+	}))
+	defer server.Close()
+	engine := openAI{Env{Settings: config.VoiceDictation{Model: "small", Language: "de"}, Provider: func(context.Context) (*model.Client, error) {
+		return model.New("local", config.Provider{BaseURL: server.URL + "/v1/"}, "key", 0), nil
+	}}}
+	if got, err := engine.Transcribe(t.Context(), make([]int16, pcm.Rate)); got != "/v1/audio/transcriptions Bearer key small de 16000 16000" {
+		t.Errorf("%q, %v", got, err)
+	}
+}
