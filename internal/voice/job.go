@@ -73,7 +73,7 @@ func (s *Service) do(j *job, work func(context.Context) error) error {
 	if ctx.Err() != nil {
 		return nil
 	}
-	return outcome(ctx, work(ctx))
+	return failure(work(ctx))
 }
 
 // outcome returns the reason why ctx ended if it did, since err then only echoes that.
@@ -81,6 +81,11 @@ func outcome(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
+	return failure(err)
+}
+
+// failure returns err, unless that only says that something was ended.
+func failure(err error) error {
 	if errors.Is(err, errDone) || errors.Is(err, context.Canceled) {
 		return nil
 	}
