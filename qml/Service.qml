@@ -16,12 +16,12 @@ Item {
 
   // Windows are named by their files, so that none is compiled until it is needed.
   Loader {
-    active: Voice.shown && !Voice.windowed || Voice.camera
+    active: Voice.shown && !Voice.docked || Voice.camera
     source: "voice/Surface.qml"
   }
 
   Loader {
-    active: Voice.windowed
+    active: Voice.docked
     source: "voice/Docked.qml"
   }
 

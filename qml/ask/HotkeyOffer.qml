@@ -13,7 +13,7 @@ ListRow {
   iconColor: Look.accent
   title: "Reach Otomo from the keyboard"
   detail: root.free.map(key => key.chord.replace(/ /g, "")).join(", ")
-  detailLines: 2
+  detailLines: 4
   color: Look.fill
   activeFocusOnTab: false
 

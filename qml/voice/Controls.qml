@@ -26,8 +26,8 @@ Row {
 
   IconButton {
     visible: Voice.phase !== "error"
-    iconText: Voice.windowed ? Icons.floating : Icons.dock
-    tooltipText: Voice.windowed ? "Float" : "Dock beside the app"
+    iconText: Voice.docked ? Icons.floating : Icons.dock
+    tooltipText: Voice.docked ? "Float" : "Dock beside the app"
     onClicked: Voice.toggleDock()
   }
 

@@ -7,15 +7,19 @@ ListRow {
   id: root
 
   required property string provider
+  property bool doomed: false
 
   function store(key: string): void {
     field.text = ""
+    root.doomed = false
     root.forceActiveFocus()
-    Otomo.act("voice.key", { provider: root.provider, key: key }, () => Daemon.changed("settings"))
+    Otomo.act("voice.key", { provider: root.provider, key: key }, null)
   }
 
-  detail: "Enter stores it on this machine"
+  detail: root.doomed ? "Press again to erase it, for every use" : "Enter stores it on this machine"
+  detailColor: root.doomed ? Look.urgent : Look.dim
 
+  onProviderChanged: root.doomed = false
   onClicked: field.forceActiveFocus()
 
   Field {
@@ -34,8 +38,10 @@ ListRow {
 
   IconButton {
     iconText: Icons.remove
-    tooltipText: "Erase the stored key, for every use of it"
+    tooltipText: "Erase the stored key"
+    foreground: root.doomed ? Look.urgent : Look.dim
     hoverColor: Look.urgent
-    onClicked: root.store("")
+    onClicked: root.doomed ? root.store("") : root.doomed = true
+    onActiveFocusChanged: if (!activeFocus) root.doomed = false
   }
 }

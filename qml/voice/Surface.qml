@@ -16,7 +16,7 @@ PanelWindow {
   readonly property var captions: Voice.now.captions ?? []
   readonly property var exchange: root.captions.slice(Math.max(0, root.captions.map(line => line.speaker).lastIndexOf("user")))
   readonly property string hint: Voice.phase === "error" ? "" : Voice.phase === "connecting" ? "Waking up…" : Voice.phase !== "listening" ? "…" : Voice.now.hearing ? "Go on; a pause sends it." : "Ask, or say what to do."
-  readonly property bool carded: Voice.shown && !Voice.windowed
+  readonly property bool carded: Voice.shown && !Voice.docked
 
   anchors.bottom: true
   implicitWidth: Math.min(Look.space(520), root.screen?.width ?? Infinity)
@@ -45,7 +45,7 @@ PanelWindow {
     anchors.bottomMargin: Look.space(24)
     width: Voice.mini ? height : root.width - Look.space(40)
     height: layout.implicitHeight + card.contentTopInset + card.contentBottomInset
-    visible: root.carded && Otomo.status.aside !== "hide"
+    visible: root.carded && Otomo.aside !== "hide"
     padding: Look.space(Voice.mini ? 6 : 12)
     radius: Look.radius
     color: Look.background

@@ -19,11 +19,9 @@ Singleton {
   readonly property bool still: Otomo.reducedMotion || Look.still
   // A conversation keeps the microphone open throughout, so that it can be interrupted.
   readonly property bool recording: root.shown && root.phase !== "error" || root.now.dictation === "listening" || root.testing === "microphone"
-  // The window has to exist before the daemon can dock it.
-  readonly property bool windowed: root.shown && (root.docking || !!root.now.docked)
+  readonly property bool docked: root.shown && !!root.now.docked
 
-  property bool docking: false
-  // refusal is why the last of the surface's buttons did nothing.
+  // refusal is why the window could not be docked or floated.
   property string refusal
   property string testing
   // The microphone's level, and how open, round and wide the lips are, from 0 to 1.
@@ -44,14 +42,7 @@ Singleton {
   function toggleView(): void { Daemon.send("voice.view", { view: root.mini ? "normal" : "mini" }) }
 
   function toggleDock(): void {
-    root.docking = !root.windowed
-    Daemon.call(root, root.docking ? "voice.dock" : "voice.float", {}, (_, error) => {
-      root.refusal = error
-      Daemon.call(root, "voice.state", {}, now => {
-        if (now) query.result = now
-        root.docking = false
-      })
-    })
+    Daemon.call(root, root.docked ? "voice.float" : "voice.dock", {}, (_, error) => root.refusal = error)
   }
 
   function showPage(): void {
@@ -59,7 +50,7 @@ Singleton {
     Otomo.enter("voice")
   }
 
-  function download(model: var): void { Otomo.act("voice.download", { id: model.id }, () => Daemon.changed("settings")) }
+  function download(model: var): void { Otomo.act("voice.download", { id: model.id }, null) }
 
   function test(what: string): void {
     if (root.testing !== "") {
@@ -74,13 +65,19 @@ Singleton {
     })
   }
 
-  onPhaseChanged: root.refusal = ""
+  onShownChanged: root.refusal = ""
 
   Query {
     id: query
 
     method: "voice.state"
     topics: ["voice", "settings"]
+  }
+
+  Timer {
+    interval: 10000
+    running: root.refusal !== ""
+    onTriggered: root.refusal = ""
   }
 
   Connections {

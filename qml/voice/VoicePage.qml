@@ -60,7 +60,6 @@ FocusScope {
 
       ListRow {
         Layout.fillWidth: true
-        focus: true
         title: "Talk to Otomo"
         detail: !Voice.enabled ? "Until this is on, Otomo neither listens nor speaks."
           : `${root.hotkey.replace(/ /g, "") || "A right click on the bar icon"} starts a conversation, and Alt+V dictates into a text box.`
