@@ -4,9 +4,11 @@ import QtQuick
 import qs.Ui as Ui
 import "../voice"
 
-// One line of input. It takes dictation, unless it is a secret or too narrow for words.
+// One line of input. It takes dictation, unless it is a secret or a number.
 Ui.TextField {
   id: root
+
+  property bool numeric: false
 
   foreground: Look.text
   placeholderTextColor: Look.dim
@@ -18,7 +20,7 @@ Ui.TextField {
     anchors.right: parent.right
     anchors.rightMargin: Look.space(4)
     anchors.verticalCenter: parent.verticalCenter
-    active: Voice.enabled && !root.password && !root.readOnly && root.width > Look.space(100)
+    active: Voice.enabled && !root.password && !root.numeric && !root.readOnly
     opacity: root.activeFocus || root.hovered ? 1 : 0
     sourceComponent: Dictate { target: root }
   }

@@ -101,7 +101,8 @@ ListRow {
     Field {
       id: input
 
-      implicitWidth: Look.space(/^\d+$/.test(root.value) ? 70 : 170)
+      numeric: /^\d+$/.test(root.value)
+      implicitWidth: Look.space(input.numeric ? 70 : 170)
       verticalPadding: Look.space(4)
       font.pixelSize: Look.small
       activeFocusOnTab: false
