@@ -129,9 +129,9 @@ func (d *desktop) eventually(what string, holds func() bool) {
 }
 
 type status struct {
-	State, Daemon, Page, Model string
-	Open, Working              bool
-	Waiting                    int
+	State, Daemon, Page, Model, Voice string
+	Open, Working, Microphone         bool
+	Waiting                           int
 }
 
 func (d *desktop) status() (s status) {

@@ -22,27 +22,35 @@ const (
 	zoom           = 3
 )
 
-// panel returns a picture of the panel, cut out by its border. With none open it is of that corner.
-func (d *desktop) panel() image.Image {
+// shoot returns a picture of an area, whose bounds are its place on the screen.
+func (d *desktop) shoot(area image.Rectangle) *image.RGBA {
 	path := d.t.TempDir() + "/shot.png"
-	d.control("shot", path, fmt.Sprintf("%d,%d 500x700", panelX, panelY))
+	d.control("shot", path, fmt.Sprintf("%d,%d %dx%d", area.Min.X, area.Min.Y, area.Dx(), area.Dy()))
 	file, err := os.Open(path)
 	testenv.Must(d.t, err)
 	defer file.Close()
 	shot, err := png.Decode(file)
 	testenv.Must(d.t, err)
-	height := shot.Bounds().Dy()
-	for height > 200 && shot.At(250, height-1) == shot.At(250, shot.Bounds().Dy()-1) {
-		height--
+	placed := shot.(*image.RGBA)
+	placed.Rect = area
+	return placed
+}
+
+// panel returns a picture of the panel, cut out by its border. With none open it is of that corner.
+func (d *desktop) panel() image.Image {
+	area := image.Rect(panelX, panelY, panelX+500, panelY+700)
+	shot := d.shoot(area)
+	for area.Dy() > 200 && shot.At(panelX+250, area.Max.Y-1) == shot.At(panelX+250, shot.Rect.Max.Y-1) {
+		area.Max.Y--
 	}
-	return shot.(*image.RGBA).SubImage(image.Rect(0, 0, 500, height))
+	return shot.SubImage(area)
 }
 
 // inked returns a picture as large black letters on white, whatever the theme, in PGM.
 func inked(shot image.Image) string {
-	large := image.NewGray(image.Rectangle{Max: shot.Bounds().Max.Mul(zoom)})
+	large := image.NewGray(image.Rectangle{Max: shot.Bounds().Size().Mul(zoom)})
 	draw.CatmullRom.Scale(large, large.Rect, shot, shot.Bounds(), draw.Src, nil)
-	paper := int(color.GrayModel.Convert(shot.At(6, 6)).(color.Gray).Y)
+	paper := int(color.GrayModel.Convert(shot.At(shot.Bounds().Min.X+6, shot.Bounds().Min.Y+6)).(color.Gray).Y)
 	for i, shade := range large.Pix {
 		ink := max(int(shade)-paper, paper-int(shade))
 		large.Pix[i] = byte(255 - min(max(5*(ink-28), 0), 255))
@@ -50,13 +58,30 @@ func inked(shot image.Image) string {
 	return fmt.Sprintf("P5 %d %d 255\n%s", large.Rect.Dx(), large.Rect.Dy(), large.Pix)
 }
 
-// find returns where the first showing of some words in the panel starts.
-func (d *desktop) find(phrase string) (x, y int, found bool) {
+// see waits for words to show in the panel, and returns where their first showing starts.
+func (d *desktop) see(phrase string) (x, y int) {
+	d.t.Helper()
+	return d.seeIn(d.panel, phrase)
+}
+
+func (d *desktop) seeIn(picture func() image.Image, phrase string) (x, y int) {
+	d.t.Helper()
+	d.eventually("the screen shows "+phrase, func() (found bool) {
+		x, y, found = d.findIn(picture, phrase)
+		return found
+	})
+	return x, y
+}
+
+// find looks for words in the panel, once.
+func (d *desktop) find(phrase string) (x, y int, found bool) { return d.findIn(d.panel, phrase) }
+
+func (d *desktop) findIn(picture func() image.Image, phrase string) (x, y int, found bool) {
 	d.t.Helper()
 	const left, top, text = 6, 7, 11 // the columns of Tesseract's table
-	want := strings.Fields(strings.ToLower(phrase))
+	want, shot := strings.Fields(strings.ToLower(phrase)), picture()
 	ocr := d.command("test/desktop/test-desktop", "ocr", "--psm", "11", "tsv")
-	ocr.Stdin = strings.NewReader(inked(d.panel()))
+	ocr.Stdin = strings.NewReader(inked(shot))
 	table, err := ocr.Output()
 	testenv.Must(d.t, err)
 	var words [][]string
@@ -73,20 +98,10 @@ func (d *desktop) find(phrase string) (x, y int, found bool) {
 		if n == len(want) {
 			x, _ = strconv.Atoi(words[i][left])
 			y, _ = strconv.Atoi(words[i][top])
-			return panelX + x/zoom + 6, panelY + y/zoom + 4, true
+			return shot.Bounds().Min.X + x/zoom + 6, shot.Bounds().Min.Y + y/zoom + 4, true
 		}
 	}
 	return 0, 0, false
-}
-
-// see is find, for words that may take a while to show.
-func (d *desktop) see(phrase string) (x, y int) {
-	d.t.Helper()
-	d.eventually("the screen shows "+phrase, func() (found bool) {
-		x, y, found = d.find(phrase)
-		return found
-	})
-	return x, y
 }
 
 func (d *desktop) click(phrase string) {

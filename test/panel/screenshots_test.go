@@ -5,6 +5,7 @@ package panel
 import (
 	"bytes"
 	"flag"
+	"image"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -37,6 +38,15 @@ func TestScreenshots(t *testing.T) {
 	d.click("Always")
 	d.see("All done")
 
+	d.useVoice()
+	d.ipc("voiceToggle")
+	d.say("How long should I steep green tea?")
+	d.awaitVoice("answered")
+	d.save("voice", d.surface)
+	d.ipc("voiceCancel")
+	d.openPanel()
+	d.see("All done")
+
 	d.ask("Switch to a light theme")
 	d.await("the turn ends", func(s status) bool { return !s.Working && d.sh("omarchy theme current") == "Catppuccin Latte" })
 	d.press("ctrl+3")
@@ -45,10 +55,12 @@ func TestScreenshots(t *testing.T) {
 }
 
 // capture saves the panel for the docs.
-func (d *desktop) capture(name string) {
+func (d *desktop) capture(name string) { d.save(name, d.panel) }
+
+func (d *desktop) save(name string, picture func() image.Image) {
 	d.sh("omarchy-shell notifications dismissAll")
 	time.Sleep(time.Second) // for fades to end
 	var file bytes.Buffer
-	testenv.Must(d.t, (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, d.panel()))
+	testenv.Must(d.t, (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, picture()))
 	testenv.Must(d.t, os.WriteFile(filepath.Join(root, "docs/images", name+".png"), file.Bytes(), 0o644))
 }

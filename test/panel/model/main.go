@@ -4,8 +4,11 @@ package main
 
 import (
 	_ "embed"
+	"encoding/json"
+	"errors"
 	"log"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -21,9 +24,21 @@ var (
 )
 
 func main() {
-	log.Fatal(http.ListenAndServe("127.0.0.1:11434", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	http.HandleFunc("/v1/audio/transcriptions", transcribe)
+	http.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		modeltest.Handler(modeltest.Func(answer)).ServeHTTP(paced{w}, r)
-	})))
+	})
+	log.Fatal(http.ListenAndServe("127.0.0.1:11434", nil))
+}
+
+// transcribe hears whatever the test wrote in the file "said", once.
+func transcribe(w http.ResponseWriter, _ *http.Request) {
+	said, err := os.ReadFile("said")
+	if err = errors.Join(err, os.Remove("said")); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(map[string]string{"text": string(said)}) // the caller may have hung up
 }
 
 // paced streams at about the speed of the fastest real models.
@@ -47,10 +62,10 @@ func answer(r modeltest.Request) modeltest.Step {
 		}
 		return modeltest.Say("All done.")
 	}
-	// A question that failed is sent again before the next, and the desktop's state after it.
+	// A question that failed is sent again before the next, and the desktop's state and the manner of answering after it.
 	var question string
 	for paragraph := range strings.SplitSeq(last.Text, "\n\n") {
-		if !strings.ContainsAny(paragraph[:min(len(paragraph), 1)], "<[(") {
+		if !strings.ContainsAny(paragraph[:min(len(paragraph), 1)], "<[(") && !strings.HasPrefix(paragraph, "The user spoke") {
 			question = paragraph
 		}
 	}
@@ -66,6 +81,8 @@ func answer(r modeltest.Request) modeltest.Step {
 		return modeltest.Call("omarchy_theme", `{"action":"set","name":"Catppuccin Latte"}`)
 	case asks("shopping list"):
 		return modeltest.Call("write_file", `{"path":"~/notes/shopping.md","content":"# Shopping\n\n- oat milk\n- coffee beans\n- lemons\n"}`)
+	case asks("green tea"):
+		return modeltest.Say("Two minutes, in water at about 80 degrees. Any hotter and it turns bitter.")
 	case asks("disk"):
 		return modeltest.Say(tour)
 	case asks("scripts"):
