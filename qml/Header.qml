@@ -32,6 +32,7 @@ Item {
     sources: "Sources",
     source: "Source",
     "add-source": "Add a source",
+    "search-key": "Search key",
     research: "Research",
     topic: "Topic"
   })[Otomo.page] ?? ""

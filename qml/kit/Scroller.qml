@@ -9,12 +9,13 @@ Item {
   property alias spacing: column.spacing
   readonly property alias position: view.contentY
   readonly property Item focused: root.Window.activeFocusItem
+  // resumed is a position to go back to, once there is enough content.
+  property real resumed: 0
 
   // resume puts the view back at an earlier position, and gives the focus to an item there.
   function resume(position: real, item: Item): void {
     item.forceActiveFocus()
-    fresh.position = position
-    fresh.restart()
+    root.resumed = position
   }
 
   function reveal(): void {
@@ -23,19 +24,20 @@ Item {
     if (!ancestor || Look.pointed === root.focused) return
     const top = root.focused.mapToItem(column, 0, 0).y
     const margin = Look.space(36)
-    const wanted = Math.min(Math.max(fresh.position || view.contentY, top + root.focused.height + margin - view.height), top - margin)
+    const wanted = Math.min(Math.max(root.resumed || view.contentY, top + root.focused.height + margin - view.height), top - margin)
     view.contentY = Math.max(0, Math.min(wanted, view.contentHeight - view.height))
+    if (view.contentY === root.resumed) root.resumed = 0
   }
 
   implicitHeight: column.implicitHeight
 
   onFocusedChanged: {
-    fresh.position = 0
+    root.resumed = 0
     root.reveal()
     fresh.restart()
   }
   // What takes the focus as it appears, such as a question, has no place until the next layout.
-  onImplicitHeightChanged: if (fresh.running) Qt.callLater(root.reveal)
+  onImplicitHeightChanged: if (fresh.running || root.resumed > 0) Qt.callLater(root.reveal)
 
   Keys.onPressed: event => event.accepted = Look.scroll(view, event, false)
 
@@ -51,8 +53,6 @@ Item {
 
     Timer {
       id: fresh
-
-      property real position: 0
 
       interval: 500
     }

@@ -8,16 +8,16 @@ import "../core"
 Singleton {
   id: root
 
-  property string label
+  property string page
   property real position: 0
 
-  function keep(label: string, position: real): void {
-    root.label = label
+  function keep(page: string, position: real): void {
+    root.page = page
     root.position = position
   }
 
   Connections {
-    function onTabChanged(): void { root.label = "" }
+    function onTabChanged(): void { root.page = "" }
 
     target: Otomo
   }

@@ -16,6 +16,7 @@ ListRow {
   property bool confirming: false
 
   signal intended(string method, var params)
+  signal leaving()
 
   function set(value: string): void { root.intended("settings.set", { key: root.row.key, value: value }) }
 
@@ -27,6 +28,7 @@ ListRow {
   function carryOut(): void {
     root.confirming = false
     root.forceActiveFocus()
+    if (root.control === "page") root.leaving()
     if (root.control === "page") Otomo.enter(root.row.page)
     else if (root.control === "switch") root.set(root.value === "true" ? "false" : "true")
     else if (root.control === "choice") root.turn(1)

@@ -57,8 +57,8 @@ FocusScope {
             width: section.width
             row: section.rows[index] ?? ({})
             onIntended: (method, params) => schema.change(method, params)
-            onClicked: if (row.page) Bookmark.keep(row.label, scroller.position)
-            Component.onCompleted: if (row.label === Bookmark.label) scroller.resume(Bookmark.position, this)
+            onLeaving: Bookmark.keep(row.page, scroller.position)
+            Component.onCompleted: if (row.page === Bookmark.page) scroller.resume(Bookmark.position, this)
           }
         }
       }
