@@ -73,7 +73,7 @@ Item {
 
     function clip(): void { clipper.start() }
 
-    function continueInHerdr(): void { Herdr.handOver() }
+    function continueInHerdr(): void { Herdr.handOver("herdr.continue", {}) }
 
     function stop(): void {
       Voice.cancel()

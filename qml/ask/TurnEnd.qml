@@ -61,22 +61,16 @@ RowLayout {
     sourceComponent: Row {
       spacing: Look.space(4)
 
-      Query {
-        id: herdr
-
-        method: "herdr.available"
-      }
-
       Action {
         anchors.verticalCenter: parent.verticalCenter
-        visible: !!herdr.result?.available
+        visible: Herdr.available
         bordered: false
         iconText: Icons.terminal
         text: "Continue in Herdr"
         foreground: Look.dim
         horizontalPadding: Look.space(5)
         verticalPadding: Look.space(2)
-        onClicked: Herdr.handOver()
+        onClicked: Herdr.handOver("herdr.continue", {})
       }
 
       Offer {}

@@ -47,4 +47,12 @@ RowLayout {
     enabled: field.text.trim() !== ""
     onClicked: root.busy ? Daemon.send("cancel", {}) : root.submit()
   }
+
+  IconButton {
+    visible: root.method === "digest.template.draft" && Herdr.available
+    enabled: !root.busy && field.text.trim() !== ""
+    iconText: Icons.terminal
+    tooltipText: "Have an agent draft it in Herdr"
+    onClicked: Herdr.handOver("herdr.template", { text: field.text, revise: root.revise })
+  }
 }
