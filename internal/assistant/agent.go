@@ -135,13 +135,7 @@ func (e *errand) open(ctx context.Context) (*model.Model, error) {
 			return nil, err
 		}
 	}
-	provider, id, _ := strings.Cut(name, "/")
-	if strings.HasPrefix(t.model.Name, provider+"/") {
-		sibling := *t.model // which keeps a key that came with the question
-		sibling.Name, sibling.ID = name, id
-		return &sibling, nil
-	}
-	return t.Providers.Open(ctx, name, nil)
+	return t.Providers.Open(ctx, name, t.caller.Keys)
 }
 
 // tools returns those of the turn's tools that the agent's file lists.
