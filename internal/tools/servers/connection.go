@@ -49,7 +49,8 @@ func (s *server) connect(ctx context.Context) (_ *connection, err error) {
 			Endpoint: s.settings.URL, HTTPClient: &client, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxMessage,
 		}
 	} else {
-		if c.child, err = s.spawn(); err != nil {
+		runner, cmd := s.command()
+		if c.child, err = runner.Start(context.Background(), cmd); err != nil {
 			return nil, err
 		}
 		transport = &sdk.IOTransport{Reader: c.child.Stdout, Writer: c.child.Stdin, MaxLineLength: maxMessage}
@@ -70,7 +71,7 @@ func (s *server) connect(ctx context.Context) (_ *connection, err error) {
 	return c, nil
 }
 
-func (s *server) spawn() (*proc.Child, error) {
+func (s *server) command() (*proc.Runner, proc.Cmd) {
 	guard, environ := s.set.box.Guard, s.set.environ()
 	for _, name := range slices.Sorted(maps.Keys(s.settings.Env)) {
 		environ = append(environ, name+"="+s.settings.Env[name])
@@ -91,7 +92,7 @@ func (s *server) spawn() (*proc.Child, error) {
 	if s.settings.Cwd != "" {
 		cmd.Dir = guard.Spelled("", s.settings.Cwd)
 	}
-	return runner.Start(context.Background(), cmd)
+	return runner, cmd
 }
 
 func (c *connection) list(ctx context.Context) (all []*sdk.Tool, _ error) {

@@ -65,11 +65,16 @@ func (s *Set) Open(ctx context.Context, family tools.Family) ([]*tools.Tool, err
 
 // Known implements [tools.Shelf].
 func (s *Set) Known(family tools.Family) []*tools.Tool {
-	if name, ok := strings.CutPrefix(string(family), prefix); ok {
-		last, _ := s.Last(name)
-		return last.Tools
+	name, ours := strings.CutPrefix(string(family), prefix)
+	if !ours {
+		return nil
 	}
-	return nil
+	srv, err := s.server(name)
+	if err != nil {
+		return nil
+	}
+	last, _ := srv.last() // a server that failed to start again still has its tools
+	return last.Tools
 }
 
 // An Offer is what a server was found to have.
@@ -94,9 +99,13 @@ func (s *Set) Check(ctx context.Context, name string) (Offer, error) {
 	return srv.last()
 }
 
-// Last returns what a server offered when it last ran, or why it did not start. It starts nothing.
+// Last returns what a server offered when it last ran, or why it cannot start. It starts nothing.
 func (s *Set) Last(name string) (Offer, error) {
 	srv, err := s.server(name)
+	if err == nil && srv.settings.Command != "" {
+		runner, cmd := srv.command()
+		_, err = runner.Find(cmd.Argv[0])
+	}
 	if err != nil {
 		return Offer{}, err
 	}

@@ -196,6 +196,8 @@ func TestAFailureToStartNamesItsCause(t *testing.T) {
 	b.stdio("broken")
 	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "notes did not start", "[redacted] has expired")
 	b.Configure("mcp_servers.notes.command = 'nothing'")
+	_, err := b.set.Last("notes")
+	has(t, err, "nothing is not installed")
 	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "nothing is not installed")
 	b.Link("sleep")
 	b.Configure("mcp_servers.notes = {command = 'sleep', args = ['600'], timeout_s = 1}")

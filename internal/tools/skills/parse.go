@@ -60,11 +60,12 @@ func readText(dir fs.FS, name string) (string, error) {
 
 // parse reads a file's text. fallback names it where it does not name itself.
 func parse(source, fallback string) (document, error) {
-	settings, body, ok := frontmatter.Split(source, frontmatter.YAML)
+	settings, body, ok := frontmatter.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source), frontmatter.YAML)
 	if !ok {
 		return document{}, errors.New("it must begin with its name and description between two lines of ---")
 	}
-	fields, err := decode(settings)
+	// Text pasted from a page has no-break spaces, which YAML takes for letters.
+	fields, err := decode(strings.ReplaceAll(text.Clean(settings), "\u00a0", " "))
 	if err != nil {
 		return document{}, err
 	}

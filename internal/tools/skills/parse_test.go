@@ -31,6 +31,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, source := range map[string]string{
 		"clean":                clean,
 		"CRLF":                 with("\n", "\r\n"),
+		"CR":                   with("\n", "\r"),
+		"no-break spaces":      with(": ", ":\u00a0"),
 		"BOM":                  "\ufeff" + clean,
 		"UTF-16":               utf16,
 		"blank lines":          "\n\n" + with("---\n", "---  \n\n"),
