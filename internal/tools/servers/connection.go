@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,6 +29,8 @@ const (
 	maxListed = 1000
 	// grace is how long a program has to leave by itself.
 	grace = time.Second
+	// lastWords is how long one that has hung up has to exit, and so to say why.
+	lastWords = 10 * time.Second
 )
 
 // A connection is one run of a server.
@@ -35,12 +38,12 @@ type connection struct {
 	session *sdk.ClientSession
 	// child is nil over HTTP.
 	child *proc.Child
-	// over is closed when the session has ended.
-	over chan struct{}
+	// over is set once the session has ended.
+	over atomic.Bool
 }
 
 func (s *server) connect(ctx context.Context) (_ *connection, err error) {
-	c := &connection{over: make(chan struct{})}
+	c := &connection{}
 	var transport sdk.Transport
 	if s.settings.URL != "" {
 		client := *web.Client() // which follows no redirect to another origin, so the headers stay with this one
@@ -66,7 +69,7 @@ func (s *server) connect(ctx context.Context) (_ *connection, err error) {
 	}
 	go func() {
 		_ = c.session.Wait() // the next call says why
-		close(c.over)
+		c.over.Store(true)
 	}()
 	return c, nil
 }
@@ -107,20 +110,6 @@ func (c *connection) list(ctx context.Context) (all []*sdk.Tool, _ error) {
 	return all, nil
 }
 
-func (c *connection) ended() bool {
-	var exited <-chan struct{}
-	if c.child != nil {
-		exited = c.child.Done()
-	}
-	select {
-	case <-c.over:
-	case <-exited:
-	default:
-		return false
-	}
-	return true
-}
-
 // explain finds the cause behind a failed exchange. A program that died has said why.
 func (c *connection) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
@@ -129,19 +118,20 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err // without the URL, which may hold a token
 	}
-	broke := errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE)
-	if c.child != nil && broke && c.leaves() {
-		return cmp.Or(c.child.Wait(), errors.New("it exited"))
+	if slices.ContainsFunc([]error{sdk.ErrConnectionClosed, sdk.ErrSessionMissing, io.EOF, syscall.EPIPE}, func(end error) bool { return errors.Is(err, end) }) {
+		if c.over.Store(true); c.child != nil && c.leaves(lastWords) {
+			return cmp.Or(c.child.Wait(), errors.New("it exited"))
+		}
 	}
 	return err
 }
 
-// leaves gives the program a moment to exit, and reports whether it did.
-func (c *connection) leaves() bool {
+// leaves gives the program a while to exit, and reports whether it did.
+func (c *connection) leaves(within time.Duration) bool {
 	select {
 	case <-c.child.Done():
 		return true
-	case <-time.After(grace):
+	case <-time.After(within):
 		return false
 	}
 }
@@ -149,7 +139,7 @@ func (c *connection) leaves() bool {
 func (c *connection) close() {
 	if c.child != nil {
 		c.child.Stdin.Close() // which asks it to leave
-		c.leaves()
+		c.leaves(grace)
 		c.child.Stop()
 	}
 	_ = c.session.Close() // it is of no further use either way

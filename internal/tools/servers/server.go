@@ -73,7 +73,7 @@ func (s *server) use(ctx context.Context) (_ *connection, release func(), _ erro
 	if s.life.Err() != nil {
 		return nil, nil, fmt.Errorf("the settings of the MCP server %s have changed; load its tools again", s.name)
 	}
-	if s.conn == nil || s.conn.ended() {
+	if s.conn == nil || s.conn.over.Load() {
 		s.disconnect()
 		if err := s.start(ctx); err != nil {
 			return nil, nil, err

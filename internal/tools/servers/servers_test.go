@@ -237,6 +237,6 @@ func TestAServerOverHTTPGetsItsHeadersAndMayRestart(t *testing.T) {
 	for session := range server.Sessions() {
 		testenv.Must(t, session.Close())
 	}
-	b.Call("mcp_notes__echo", `{}`) // which may find the session gone
+	b.Call("mcp_notes__echo", `{}`) // which may arrive while the server is still dropping the session
 	b.OK("mcp_notes__echo", `{}`)
 }

@@ -117,6 +117,10 @@ func (c caller) plan(_ context.Context, _ *gate.Caller, raw json.RawMessage) (*t
 	}
 	return &tools.Step{Action: action, Run: func(ctx context.Context) (*tools.Result, error) {
 		result, err := c.call(ctx, args)
+		// Only this failure is tried again: after any other, the server may have done it.
+		if errors.Is(err, sdk.ErrSessionMissing) {
+			result, err = c.call(ctx, args)
+		}
 		if err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
@@ -126,7 +130,6 @@ func (c caller) plan(_ context.Context, _ *gate.Caller, raw json.RawMessage) (*t
 	}}, nil
 }
 
-// call never tries twice: the first may have done it.
 func (c caller) call(ctx context.Context, args map[string]any) (*sdk.CallToolResult, error) {
 	conn, release, err := c.server.use(ctx)
 	if err != nil {

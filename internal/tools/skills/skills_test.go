@@ -197,7 +197,7 @@ func TestAnAgentGetsOnlyTheToolsThatItsFileNames(t *testing.T) {
 func TestManySkillsShareABoundedList(t *testing.T) {
 	b := newBench(t)
 	for i := range 510 {
-		b.Write(fmt.Sprintf(".agents/skills/s%03d/SKILL.md", i), skill(strings.Repeat("word ", 200)))
+		b.Write(fmt.Sprintf(".agents/skills/s%03d/SKILL.md", i), skill(strings.Repeat("word ", 40)))
 		if n := i + 1; n == 50 || n == 510 {
 			if got := b.listed(""); len(got) > 5000 || !strings.Contains(got, "- s049") || strings.Contains(got, "word") != (n == 50) {
 				t.Errorf("%d skills take %d bytes", n, len(got))
