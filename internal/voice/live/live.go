@@ -109,7 +109,7 @@ func (c *call) hold(ctx context.Context, microphone <-chan []int16, work func(co
 
 func sessionConfig(settings config.Voice) (s sdk.SessionConfigParam) {
 	language := "the language that the user speaks"
-	s.Model = sdk.SessionConfigModel(settings.Live.Model)
+	s.Model = settings.Live.Model
 	s.Instructions = param.NewOpt(instructions + "Speak " + cmp.Or(strings.TrimSpace(settings.Language), language) + ".")
 	s.Audio.Format = sdk.AudioFormatParamOfAudioPCM(pcm.Rate)
 	s.Audio.Output.Voice.OfString = param.NewOpt(strings.ToLower(strings.TrimSpace(settings.Live.Voice)))

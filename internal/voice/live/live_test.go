@@ -94,7 +94,7 @@ func TestTasks(t *testing.T) {
 			t.Error(w.Log().Commands)
 		}
 	})
-	inWorld(t, "talking over a task does not cancel it, and the next one waits", func(t *testing.T, w *world) {
+	inWorld(t, "talking over a task does not cancel it, and the next one waits", func(_ *testing.T, w *world) {
 		w.agent = slowly(8*time.Second, api.Answer{Text: "Done."})
 		w.greet()
 		w.Request("d1", "first")
