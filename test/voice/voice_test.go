@@ -40,8 +40,11 @@ func newDesktop(t *testing.T, settings ...string) *desktop {
 		t.Fatal("this is not the test desktop; use test/voice/run")
 	}
 	env := append(os.Environ(), "PATH="+os.Getenv("PATH")+":"+engines+"/bin")
-	d := &desktop{t: t, runner: proc.NewRunner(func() []string { return env }), model: modeltest.Start(t)}
-	d.Room = audiotest.Join(t, d.runner)
+	return inRoom(t, audiotest.Join(t, proc.NewRunner(func() []string { return env })), env, settings...)
+}
+
+func inRoom(t *testing.T, room *audiotest.Room, env []string, settings ...string) *desktop {
+	d := &desktop{Room: room, t: t, runner: proc.NewRunner(func() []string { return env }), model: modeltest.Start(t)}
 	d.Otomo = product.New(t, testenv.Need(t, "otomo"), env)
 	d.UseModel(d.model.URL, append(settings, "voice.enabled = true", "voice.dictation.language = 'en'",
 		"voice.dictation.model = '"+engines+"/models/ggml-tiny.bin'", "voice.speech.voice = '"+engines+"/models/en_US-ljspeech-medium.onnx'")...)
@@ -75,7 +78,7 @@ func (d *desktop) record(speaker, pace string, lines ...string) (recordings [][]
 func (d *desktop) transcribe(sound []int16) string {
 	file := filepath.Join(d.t.TempDir(), "sound.wav")
 	testenv.Must(d.t, os.WriteFile(file, pcm.ForRecognition(sound), 0o600))
-	return strings.ToLower(d.run("", "whisper-cli", "-m", engines+"/models/ggml-tiny.bin", "-nt", "-np", "-t", "2", "-f", file))
+	return strings.ToLower(d.run("", "whisper-cli", "-m", engines+"/models/ggml-tiny.bin", "-nt", "-np", "-t", "1", "-f", file))
 }
 
 func (d *desktop) state() api.VoiceState {

@@ -5,6 +5,7 @@ package voice
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/model/modeltest"
+	"otomo/internal/testenv"
+	"otomo/internal/voice/audio/audiotest"
 	"otomo/internal/voice/pcm"
 	"otomo/test/product"
 )
@@ -21,36 +24,50 @@ func (d *desktop) awaitWake(state string) {
 	product.Eventually(d.t, "the wake phrase is "+state, func() bool { return d.state().Wake == state })
 }
 
-// wakes plays a sound, and reports whether a conversation began by some time after it.
-func (d *desktop) wakes(sound []int16, patience time.Duration) bool {
+// newListener returns a machine of its own that listens for the wake phrase, so that
+// its long tests run side by side. transcripts returns all that Whisper has written.
+func newListener(t *testing.T) (d *desktop, transcripts func() []string) {
+	t.Parallel()
+	bin := testenv.NewBin(t)
+	room := audiotest.Start(bin)
+	log := bin.Write("transcripts", "")
+	bin.Script("whisper-cli", `words=$(`+engines+`/bin/whisper-cli "$@") && echo "$words" && echo "$words|" >>`+log)
+	return inRoom(t, room, append(bin.Env, "PATH="+bin.Dir+":"+engines+"/bin"), "voice.wake.enabled = true"), func() []string {
+		content, err := os.ReadFile(log)
+		testenv.Must(t, err)
+		all := strings.Split(string(content), "|\n")
+		return all[:len(all)-1]
+	}
+}
+
+// wakes plays a sound, waits until it was transcribed, and reports whether a conversation began.
+func (d *desktop) wakes(sound []int16, transcripts func() []string, patience time.Duration) bool {
 	d.awaitWake("listening")
-	cursor := api.VoiceCursor{After: d.state().Revision}
+	cursor, before := api.VoiceCursor{After: d.state().Revision}, len(transcripts())
 	d.Play(sound)
+	product.Eventually(d.t, "it was transcribed", func() bool { return len(transcripts()) > before })
 	ctx, cancel := context.WithTimeout(d.t.Context(), patience)
 	defer cancel()
-	state, err := api.GetVoice.Call(ctx, d.panel, cursor)
-	if err != nil {
+	if _, err := api.GetVoice.Call(ctx, d.panel, cursor); err != nil {
 		return false
 	}
-	d.t.Logf("%s, wake %s", state.Phase, state.Wake)
 	product.Eventually(d.t, "a conversation", func() bool { return d.state().Phase != api.VoiceIdle })
 	return true
 }
 
 func TestTheWakePhraseIsHeardInNineOfTenRecordings(t *testing.T) {
-	d := newDesktop(t, "voice.wake.enabled = true")
+	d, transcripts := newListener(t)
 	var recordings [][]int16
 	for _, speaker := range []string{"john", "ljspeech"} {
 		recordings = slices.Concat(recordings, d.record(speaker, "1", "Hey Otomo.", "Hey, Otomo!", "Hey Otomo?"), d.record(speaker, "1.2", "Hey Otomo.", "Hey, Otomo!"))
 	}
 	heard := 0
-	for i, recording := range recordings {
-		if d.wakes(recording, 30*time.Second) {
+	for _, recording := range recordings {
+		if d.wakes(recording, transcripts, 5*time.Second) {
 			heard++
 			d.OK("voice", "cancel")
-		} else {
-			t.Logf("recording %d was missed; Whisper makes it %q", i, d.transcribe(recording))
 		}
+		t.Logf("%d: %q", heard, transcripts()[len(transcripts())-1])
 	}
 	if t.Logf("heard in %d of %d", heard, len(recordings)); heard < 9 {
 		t.Fail()
@@ -58,9 +75,9 @@ func TestTheWakePhraseIsHeardInNineOfTenRecordings(t *testing.T) {
 }
 
 func TestAQuestionMayFollowTheWakePhraseInOneBreath(t *testing.T) {
-	d := newDesktop(t, "voice.wake.enabled = true")
+	d, transcripts := newListener(t)
 	d.model.Script(modeltest.Say("It is nine o'clock."))
-	if !d.wakes(d.record("ljspeech", "1", "Hey Otomo, what time is it in London?")[0], time.Minute) {
+	if !d.wakes(d.record("ljspeech", "1", "Hey Otomo, what time is it in London?")[0], transcripts, time.Minute) {
 		t.Fatal("it did not wake")
 	}
 	if d.await(api.VoiceAnswered); !strings.HasPrefix(d.questions()[0], "what time") {
@@ -81,7 +98,7 @@ func TestTheWakePhraseLetsGoOfAMutedMicrophone(t *testing.T) {
 }
 
 func TestTenMinutesOfOtherSpeechNeverWake(t *testing.T) {
-	d := newDesktop(t, "voice.wake.enabled = true")
+	d, transcripts := newListener(t)
 	openings := []string{
 		"Hey Tom,", "Hey, tomorrow", "A tomato is fine, but", "Hey Otto,", "They told me that", "Okay, so", "Hey, automatically",
 		"Hello Tomo,", "Hey, oh no,", "The Ottoman is here, and", "Hey Thomas,", "In the autumn", "Hey, you two,", "I asked Otomo whether",
@@ -98,15 +115,15 @@ func TestTenMinutesOfOtherSpeechNeverWake(t *testing.T) {
 			lines = append(lines, fmt.Sprint(opening, " ", ending))
 		}
 	}
-	var talk []int16
-	sentences := slices.Concat(d.record("john", "1", lines...), d.record("ljspeech", "1", lines...))
-	for i := 0; pcm.Duration(len(talk)) < 10*time.Minute; i++ {
-		talk = append(append(talk, sentences[i%len(sentences)]...), hiss(time.Second)...)
+	sentences := slices.Concat(d.record("john", "1", lines[:len(lines)/2]...), d.record("ljspeech", "1", lines[len(lines)/2:]...))
+	for i, talked := 0, 0; pcm.Duration(talked) < 10*time.Minute; i++ {
+		// Each further round is higher and quicker, as another speaker would be.
+		sentence := pcm.Resample(sentences[i%len(sentences)], pcm.Rate+i/len(sentences)*pcm.Rate/8, pcm.Rate)
+		if talked += len(sentence); d.wakes(sentence, transcripts, 300*time.Millisecond) || d.state().Phase != api.VoiceIdle {
+			t.Fatalf("it woke at %q", transcripts()[len(transcripts())-1])
+		}
 	}
-	if d.wakes(talk, 30*time.Second) {
-		t.Error("it woke")
-	}
-	if !d.wakes(d.record("ljspeech", "1", "Hey Otomo.")[0], time.Minute) {
+	if !d.wakes(d.record("ljspeech", "1", "Hey Otomo.")[0], transcripts, time.Minute) {
 		t.Error("it was not listening")
 	}
 }
