@@ -78,7 +78,7 @@ func (d *desktop) record(speaker, pace string, lines ...string) (recordings [][]
 func (d *desktop) transcribe(sound []int16) string {
 	file := filepath.Join(d.t.TempDir(), "sound.wav")
 	testenv.Must(d.t, os.WriteFile(file, pcm.ForRecognition(sound), 0o600))
-	return strings.ToLower(d.run("", "whisper-cli", "-m", engines+"/models/ggml-tiny.bin", "-nt", "-np", "-t", "1", "-f", file))
+	return strings.ToLower(d.run("", "whisper-cli", "-m", engines+"/models/ggml-tiny.bin", "-nt", "-np", "-t", "1", "-bs", "1", "-f", file))
 }
 
 func (d *desktop) state() api.VoiceState {

@@ -31,7 +31,7 @@ func newListener(t *testing.T) (d *desktop, transcripts func() []string) {
 	bin := testenv.NewBin(t)
 	room := audiotest.Start(bin)
 	log := bin.Write("transcripts", "")
-	bin.Script("whisper-cli", `words=$(`+engines+`/bin/whisper-cli "$@") && echo "$words" && echo "$words|" >>`+log)
+	bin.Script("whisper-cli", `words=$(`+testenv.Need(t, "whisper-cli")+` "$@") && echo "$words" && echo "$words|" >>`+log)
 	return inRoom(t, room, append(bin.Env, "PATH="+bin.Dir+":"+engines+"/bin"), "voice.wake.enabled = true"), func() []string {
 		content, err := os.ReadFile(log)
 		testenv.Must(t, err)

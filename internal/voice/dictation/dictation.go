@@ -117,10 +117,8 @@ func (w whisper) Transcribe(ctx context.Context, speech []int16) (string, error)
 	speech = append(speech[:len(speech):len(speech)], make([]int16, max(0, pcm.Rate*5/4-len(speech)))...)
 	// Its threads spin while they wait for one another, so they must not want every core.
 	threads := min(max(runtime.NumCPU()/2, 1), 8)
-	// It works on 30 seconds, in 1,500 steps, however short the speech, unless told of fewer.
-	steps := min(max(len(speech)/pcm.Frame+128, 384), 1500)
 	out, err := w.run(ctx, speech, "whisper-cli", "--model", file, "--language", cmp.Or(w.Settings.Language, "auto"),
-		"--threads", strconv.Itoa(threads), "--audio-ctx", strconv.Itoa(steps), "--no-timestamps", "--no-prints", "--file")
+		"--threads", strconv.Itoa(threads), "--beam-size", "1", "--no-timestamps", "--no-prints", "--file")
 	return words(out), err
 }
 
