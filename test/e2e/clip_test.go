@@ -141,16 +141,18 @@ func TestNoPictureIsTakenUnderTheOverlayOrOfPasswords(t *testing.T) {
 	}
 }
 
-// typesetPage has grim show some lines in the browser's window.
+// typesetPage has grim show some lines in the browser's window, framed and in a dark theme.
 func typesetPage(bin *testenv.Bin, lines ...string) {
 	typeface, err := opentype.Parse(goregular.TTF)
 	testenv.Must(bin.T(), err)
 	face, err := opentype.NewFace(typeface, &opentype.FaceOptions{Size: 32, DPI: 72})
 	testenv.Must(bin.T(), err)
 	page := image.NewGray(image.Rect(0, 0, 2*622, 2*750))
-	draw.Draw(page, page.Rect, image.White, image.Point{}, draw.Src)
+	frame := image.Rect(16, 16, 700, 320)
+	draw.Draw(page, frame, image.White, image.Point{}, draw.Src)
+	draw.Draw(page, frame.Inset(4), image.Black, image.Point{}, draw.Src)
 	for i, line := range lines {
-		(&font.Drawer{Dst: page, Src: image.Black, Face: face, Dot: fixed.P(40, 80+48*i)}).DrawString(line)
+		(&font.Drawer{Dst: page, Src: image.White, Face: face, Dot: fixed.P(40, 80+48*i)}).DrawString(line)
 	}
 	ppm := fmt.Appendf(nil, "P6\n%d %d\n255\n", page.Rect.Dx(), page.Rect.Dy())
 	for _, shade := range page.Pix {

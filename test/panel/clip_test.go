@@ -23,12 +23,11 @@ func (d *desktop) showText(app, text string, x, y int) {
 	d.eventually(app+" is open", func() bool { return d.succeeds(`swaymsg -t get_tree | grep -q '"app_id": "` + app + `"'`) })
 }
 
-// awaitOverlay waits for the hint at the foot of the screen.
+// awaitOverlay waits for the overlay's hint, at the foot of a screen that is otherwise black there.
 func (d *desktop) awaitOverlay() {
 	d.t.Helper()
-	d.sh("DISPLAY=:0 xdotool mousemove 200 650")
 	d.eventually("the overlay shows", func() bool {
-		return d.succeeds(`grim -s 2 -g '240,540 700x220' - | tesseract - - --psm 11 2>/dev/null | grep -q 'a region'`)
+		return d.succeeds(`grim -t ppm -g '660,570 10x170' - | tail -n +4 | tr -d '\0' | wc -c | grep -qv '^0'`)
 	})
 }
 

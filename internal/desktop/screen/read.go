@@ -41,6 +41,7 @@ type Word struct {
 // Words returns the words in a picture, wherever they stand and in no set order.
 func (s *Screen) Words(ctx context.Context, p *Picture, languages string) ([]Word, error) {
 	grey := legible(p)
+	lighten(grey)
 	table, err := s.tesseract(ctx, grey, "-l", languages, "--psm", "11", "-c", "tessedit_create_tsv=1")
 	onScreen := func(x, y int) image.Point {
 		return p.Area.Min.Add(image.Pt(x*p.Area.Dx()/grey.Rect.Dx(), y*p.Area.Dy()/grey.Rect.Dy()))
@@ -71,6 +72,19 @@ func legible(p *Picture) *image.Gray {
 	large := image.NewGray(image.Rect(0, 0, 2*p.Width, 2*p.Height))
 	draw.BiLinear.Scale(large, large.Rect, grey, grey.Rect, draw.Src, nil)
 	return large
+}
+
+// lighten inverts a dark picture: in its search for words, Tesseract misses light ones inside a frame.
+func lighten(grey *image.Gray) {
+	sum := 0
+	for _, shade := range grey.Pix {
+		sum += int(shade)
+	}
+	if sum < 128*len(grey.Pix) {
+		for i, shade := range grey.Pix {
+			grey.Pix[i] = ^shade
+		}
+	}
 }
 
 func (s *Screen) tesseract(ctx context.Context, grey *image.Gray, args ...string) (string, error) {
