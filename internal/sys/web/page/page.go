@@ -113,7 +113,9 @@ func Split(s string, size int) (parts []string) {
 			end = strings.LastIndexByte(s[:size], ' ') + 1
 		}
 		if end < size/2 {
-			for end = size; !utf8.RuneStart(s[end]); end-- {
+			end = size
+			for !utf8.RuneStart(s[end]) {
+				end--
 			}
 		}
 		parts, s = append(parts, s[:end]), s[end:]
