@@ -127,6 +127,8 @@ func signIn(ctx context.Context, l *link, request api.SignInRequest) (models []s
 		return nil, err
 	} else if state.Error != "" {
 		return nil, errors.New(state.Error)
+	} else if state.Provider != request.Provider {
+		return nil, errors.New("the sign-in was cancelled")
 	}
 	fmt.Fprintln(os.Stderr, state.Progress)
 	return state.Models, nil

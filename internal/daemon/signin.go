@@ -33,9 +33,14 @@ type attempt struct {
 	done   chan struct{}
 }
 
+func noAttempt() *attempt {
+	a := &attempt{cancel: func() {}, done: make(chan struct{})}
+	close(a.done)
+	return a
+}
+
 func (d *daemon) signInFeature() feature {
-	h := &signInHost{daemon: d, latest: &attempt{cancel: func() {}, done: make(chan struct{})}}
-	close(h.latest.done)
+	h := &signInHost{daemon: d, latest: noAttempt()}
 	return feature{
 		methods: h.methods,
 		run: func(ctx context.Context) {
@@ -77,9 +82,8 @@ func (h *signInHost) methods(t methodTable) {
 		return done, err
 	})
 	handle(t, api.Logout, func(ctx context.Context, _ *client, c api.Credential) (api.Message, error) {
-		if a := h.current(); h.stateOf(a).Provider == c.Provider {
+		if h.stateOf(h.current()).Provider == c.Provider {
 			h.end()
-			defer h.report(a, api.SignIn{})
 		}
 		defer h.changed(api.SettingsTopic)
 		said, err := h.providers.Logout(ctx, c.Provider)
@@ -133,10 +137,19 @@ func (h *signInHost) report(a *attempt, state api.SignIn) {
 	h.changed(api.SettingsTopic)
 }
 
+// replace makes an attempt the latest, cancels the one before, and returns it.
+func (h *signInHost) replace(a *attempt) (last *attempt) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	last, h.latest = h.latest, a
+	last.cancel()
+	return last
+}
+
+// end stops any sign-in, and forgets how it went.
 func (h *signInHost) end() {
-	a := h.current()
-	a.cancel()
-	<-a.done
+	<-h.replace(noAttempt()).done
+	h.changed(api.SettingsTopic)
 }
 
 func (h *signInHost) start(_ context.Context, c *client, request api.SignInRequest) (api.SignIn, error) {
@@ -147,11 +160,7 @@ func (h *signInHost) start(_ context.Context, c *client, request api.SignInReque
 	ctx, cancel := h.clients.beginOwn(life)
 	name, prompted := request.Provider, make(chan struct{})
 	a := &attempt{cancel: cancel, done: make(chan struct{}), state: api.SignIn{Provider: name, Waiting: true, Progress: "Starting…"}}
-	h.mu.Lock()
-	last := h.latest
-	h.latest = a
-	h.mu.Unlock()
-	last.cancel()
+	last := h.replace(a)
 	go func() {
 		defer close(a.done)
 		defer cancel()
@@ -208,7 +217,7 @@ func (h *signInHost) settings(context.Context) []api.Section {
 	if !state.Waiting && state.Error == "" {
 		return nil
 	}
-	row := api.Row{Label: "Signing in to " + state.Provider, Help: cmp.Or(state.Error, state.Progress), Page: "connect"}
+	row := api.Row{Label: "Sign-in", Help: state.Provider + ": " + cmp.Or(state.Error, state.Progress), Page: "connect"}
 	return []api.Section{{Title: "Assistant", Rows: []api.Row{row}}}
 }
 

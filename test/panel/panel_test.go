@@ -18,6 +18,7 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 	d.openPanel()
 	d.see("drives your desktop")
 	d.ask("what is filling my disk?")
+	d.sh(`otomo config set assistant.local_servers '["http://127.0.0.1:11434/v1"]'`)
 	d.click("Local or other")
 	d.press("Return")
 	d.await("the server's one model is picked", func(s status) bool { return s.Model == "local/mock" && s.Page == "ask" })
