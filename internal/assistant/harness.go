@@ -135,6 +135,10 @@ func (h *harnessTurn) Step(call acp.ToolCall) {
 	if call.Status == "pending" || call.Status == "" {
 		return
 	}
+	// Gemini titles a lent tool's call as name(arguments), and Call shows that step.
+	if name, _, called := strings.Cut(call.Title, "("); called && call.Kind != "execute" && h.Box.Find(name) != nil {
+		return
+	}
 	h.beginStep(call)
 	if call.Failed() {
 		h.endStep(call.ID, "it failed")
