@@ -123,7 +123,7 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 
 	t := &turn{
 		Assistant: a, conv: conv, model: m, emit: asker.Emit,
-		caller: &gate.Caller{Name: CallerName, Conversation: id, Turn: conv.turn, Model: conv.state.Model, Dir: asker.Dir, Said: conv.said(), Approver: asker.Approver},
+		caller: &gate.Caller{Name: CallerName, Conversation: id, Turn: conv.turn, Model: conv.state.Model, Dir: asker.Dir, Keys: q.Keys.Keys, Said: conv.said(), Approver: asker.Approver},
 		answer: api.Answer{Conversation: id, Turn: conv.turn, Model: conv.state.Model, Steps: []api.Step{}},
 	}
 	t.caller.Exposed.Store(conv.state.Exposed)
