@@ -85,8 +85,13 @@ func (s *Service) provider(name string, keys map[string]string) func(context.Con
 }
 
 func (s *Service) ears(settings config.VoiceDictation, keys map[string]string) choice[dictation.Engine] {
+	var glossary string
+	if wake := s.deps.Config.Current().Voice.Wake; wake.Enabled {
+		glossary = wake.Phrase
+	}
 	return choice[dictation.Engine]{api.DictationJob, settings.Engine, []string{"voxtype", "whisper"}, dictation.Engines(dictation.Env{
 		Settings: settings, Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(), Provider: s.provider(settings.Provider, keys),
+		Glossary: glossary,
 	})}
 }
 

@@ -199,12 +199,7 @@ func (l *local) understand(h hearing) {
 }
 
 func (l *local) isEcho(h hearing) bool {
-	var spoken string
-	for _, r := range []*reply{l.answered, l.reply} {
-		if r != nil {
-			spoken += r.spoken()
-		}
-	}
+	spoken := l.answered.spoken() + l.reply.spoken()
 	said := " " + strings.Join(wordsOf(spoken), " ") + " "
 	if commandIn(h.words) == stopCommand && !strings.Contains(said, " "+strings.Join(wordsOf(h.words), " ")+" ") {
 		return false

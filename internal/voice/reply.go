@@ -92,8 +92,11 @@ func (r *reply) silence() {
 	r.hush()
 }
 
-// spoken returns all that it has said, or is about to.
+// spoken returns all that it has said, or is about to. A nil reply has said nothing.
 func (r *reply) spoken() string {
+	if r == nil {
+		return ""
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.said.String()

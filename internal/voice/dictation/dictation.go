@@ -44,6 +44,8 @@ type Env struct {
 	Shelf    models.Shelf
 	// Scratch is a folder in memory.
 	Scratch string
+	// Glossary, if any, holds words that Whisper would otherwise spell by ear.
+	Glossary string
 	// Provider returns the client for the openai engine.
 	Provider func(context.Context) (*model.Client, error)
 }
@@ -117,8 +119,12 @@ func (w whisper) Transcribe(ctx context.Context, speech []int16) (string, error)
 	speech = append(speech[:len(speech):len(speech)], make([]int16, max(0, pcm.Rate*5/4-len(speech)))...)
 	// Its threads spin while they wait for one another, so they must not want every core.
 	threads := min(max(runtime.NumCPU()/2, 1), 8)
+	var prompt string
+	if w.Glossary != "" {
+		prompt = "Glossary: " + w.Glossary + "."
+	}
 	out, err := w.run(ctx, speech, "whisper-cli", "--model", file, "--language", cmp.Or(w.Settings.Language, "auto"),
-		"--threads", strconv.Itoa(threads), "--beam-size", "1", "--no-timestamps", "--no-prints", "--file")
+		"--threads", strconv.Itoa(threads), "--beam-size", "1", "--prompt", prompt, "--no-timestamps", "--no-prints", "--file")
 	return words(out), err
 }
 

@@ -11,9 +11,10 @@ import (
 const (
 	// Rate is in samples a second.
 	Rate = 24000
-	// FrameTime is the unit in which sound is recorded and played, and Frame its samples.
+	// FrameTime is the unit in which sound is recorded and played.
 	FrameTime = 20 * time.Millisecond
-	Frame     = Rate / 50
+	// Frame is the samples in that time.
+	Frame = Rate / 50
 )
 
 // Duration is how long n samples last.
