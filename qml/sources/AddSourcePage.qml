@@ -46,15 +46,17 @@ Page {
     ListRow {
       width: parent.width
       title: "Add an RSS or Atom feed"
-      note: Icons.forward
       onClicked: Chosen.show("feeds")
+
+      Arrow {}
     }
 
     ListRow {
       width: parent.width
       title: "Add a calendar"
-      note: Icons.forward
       onClicked: Chosen.show("calendar")
+
+      Arrow {}
     }
 
     SettingRow {

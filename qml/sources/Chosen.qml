@@ -18,6 +18,9 @@ QtObject {
 
   function word(health: string): string { return ({ ok: "On", checking: "Checking", failed: "Failed" })[health] ?? "Off" }
 
+  // A cause may start with a program's name, which has no capital.
+  function status(source: var): string { return source.health === "failed" ? source.status : Look.sentence(source.status ?? "") }
+
   function glyph(health: string): string { return ({ ok: Icons.check, checking: Icons.retry, failed: Icons.fault })[health] ?? Icons.minus }
 
   function tint(health: string): color { return health === "failed" ? Look.urgent : health === "off" ? Look.dim : Look.accent }

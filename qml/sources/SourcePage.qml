@@ -34,7 +34,7 @@ Page {
       meta: root.pending > 0 ? "Checking…" : Chosen.word(root.source.health) + (root.source.synced ? " · synced " + Look.when(root.source.synced) : "")
     },
     Words {
-      text: Look.sentence(root.source.status ?? "")
+      text: Chosen.status(root.source)
       color: root.source.health === "failed" ? Look.urgent : Look.dim
     }
   ]

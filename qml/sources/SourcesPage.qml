@@ -9,11 +9,6 @@ import "../kit"
 Page {
   id: root
 
-  component Arrow: Label {
-    text: Icons.forward
-    color: Look.dim
-  }
-
   problem: sources.error
 
   Query {
@@ -69,7 +64,7 @@ Page {
           icon: Chosen.glyph(row.source.health)
           iconColor: Chosen.tint(row.source.health)
           title: row.source.title ?? ""
-          detail: row.source.enabled && row.source.status ? Look.sentence(row.source.status) : row.source.description ?? ""
+          detail: row.source.enabled && row.source.status ? Chosen.status(row.source) : row.source.description ?? ""
           detailColor: row.source.health === "failed" ? Look.urgent : Look.dim
           detailLines: row.source.health === "failed" ? 2 : 1
           note: row.source.enabled && row.source.categories.length > 1

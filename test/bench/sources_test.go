@@ -102,7 +102,15 @@ echo '{"type": "item", "id": "1", "category": "all", "time": "2099-01-01T00:00:0
 	o.ServeMCP()
 	o.OK("config", "set", "digest.use_model", "never")
 	o.OK("digest", "status")
-	report("Daemon idle, no source on", residentMiB(b, idle(o)), 0, "MiB")
+	memory := func(when string, pid int, budget float64) {
+		var kib float64
+		_, status, _ := strings.Cut(proc(b, pid, "status"), "RssAnon:")
+		_, err := fmt.Sscan(status, &kib)
+		testenv.Must(b, err)
+		report("Daemon idle, "+when, residentMiB(b, pid), budget, "MiB")
+		report("Daemon idle, "+when+": without the binary's pages", kib/1024, 0, "MiB")
+	}
+	memory("no source on", idle(o), 0)
 
 	o.OK("source", "install", "pond")
 	add := func(name string, copies, size int) {
@@ -120,7 +128,7 @@ echo '{"type": "item", "id": "1", "category": "all", "time": "2099-01-01T00:00:0
 	for range 6 {
 		cpu += cpuPercent(b, pid) / 6
 	}
-	report("Daemon idle, every source on", residentMiB(b, pid), 40, "MiB")
+	memory("every source on", pid, 40)
 	report("Daemon idle, every source on: CPU", cpu, 0.1, "%")
 
 	client := o.Connect(api.Script, nil)
@@ -139,5 +147,5 @@ echo '{"type": "item", "id": "1", "category": "all", "time": "2099-01-01T00:00:0
 	add("calendar", 1, 9000)
 	sync("Syncing feeds of 3,000 entries in all", "feeds")
 	sync("Syncing calendars of 10,000 events", "calendar")
-	report("Daemon idle after that", residentMiB(b, idle(o)), 40, "MiB")
+	memory("after those", idle(o), 40)
 }

@@ -35,7 +35,7 @@ func TestSourcesAreSetUpSwitchedAndDeletedInSettings(t *testing.T) {
 	t.Log("a calendar is added and switched on, and its meeting gets a next review")
 	d.click("Calendar")
 	d.awaitPage("source")
-	d.click("address")
+	d.click("The address of")
 	d.ask("~/work.ics")
 	d.see("Studio")
 	d.click("Feed the digest")

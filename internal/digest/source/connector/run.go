@@ -79,7 +79,7 @@ func (s *Shelf) read(ctx context.Context, dir string, r *run) (source.Reading, e
 	defer cancel()
 	child, err := s.Runner.Start(ctx, sandboxed(dir, r.Run))
 	if err != nil {
-		return source.Reading{}, explain(err)
+		return source.Reading{}, cmp.Or(context.Cause(ctx), explain(err))
 	}
 	defer child.Stop()
 	found, err := r.converse(ctx, child.Stdin, child.Stdout)

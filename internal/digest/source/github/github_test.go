@@ -76,7 +76,7 @@ func newForge(t *testing.T) (*forge, *sourcetest.Reader, *testenv.Bin) {
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: f}}
 	server.Start()
 	t.Cleanup(server.Close)
-	bin.Env = append(bin.Env, "GH_TELEMETRY=false")
+	bin.Env = append(bin.Env, "GH_TELEMETRY=false", "DBUS_SESSION_BUS_ADDRESS=unix:path="+bin.Runtime+"/no-keyring")
 	bin.Write(".config/gh/config.yml", "version: \"1\"\nhttp_unix_socket: "+listener.Addr().String()+"\n")
 	bin.Write(".config/gh/hosts.yml", "github.com:\n  user: ama\n  oauth_token: made-up\n")
 	return f, sourcetest.New(t, New(bin.Runner())), bin

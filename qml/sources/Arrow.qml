@@ -1,0 +1,7 @@
+import "../kit"
+
+// The mark of a row that leads to a page.
+Label {
+  text: Icons.forward
+  color: Look.dim
+}
