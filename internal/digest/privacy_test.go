@@ -88,7 +88,7 @@ func TestEachKindOfDataIsDeletedAlone(t *testing.T) {
 			testenv.Must(t, w.Erase(w.ctx, kind))
 			if kind == "all" {
 				want[4] = 3
-				equal(t, "on disk", w.onDisk("marzipan") || w.onDisk("ledger"), false)
+				equal(t, "on disk", w.onDisk("marzipan") || w.onDisk("tarn"), false)
 			}
 			equal(t, "what is left", [5]int{
 				len(must(w.Home(w.ctx))(t).Digests), len(must(w.Evidence(w.ctx, api.Query{}))(t)),
@@ -115,7 +115,7 @@ func TestDeletedNotificationsAreNotReadInAgainAndOldOnesExpire(t *testing.T) {
 	w.jump(8 * 24 * time.Hour)
 	has(t, must(w.Explain(w.ctx, id))(t).Sources, "no longer kept", "https://github.com/")
 	w.jump(90 * 24 * time.Hour)
-	equal(t, "on disk", w.onDisk("ledger"), false)
+	equal(t, "on disk", w.onDisk("tarn"), false)
 }
 
 // awaitFile returns the line that a detached script writes in the home.
