@@ -39,6 +39,7 @@ linters:
             - "**/internal/panel/**"
             - "**/internal/digest/**"
             - "**/internal/voice/**"
+            - "**/internal/clip/**"
             - "**/internal/kit/**"
           deny:
             - { pkg: otomo/internal/cli, desc: imports point down }
@@ -63,6 +64,10 @@ linters:
           files: ["**/internal/**", "!**/internal/{cli,daemon,voice}/**"]
           deny:
             - { pkg: otomo/internal/voice, desc: only cli and daemon import a feature }
+        clip:
+          files: ["**/internal/**", "!**/internal/{cli,daemon,clip}/**"]
+          deny:
+            - { pkg: otomo/internal/clip, desc: only cli and daemon import a feature }
         kit:
           files: ["**/internal/**", "!**/internal/{cli,daemon,kit}/**"]
           deny:

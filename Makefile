@@ -11,7 +11,8 @@ dist:
 test:
 	go test ./...
 
-# Biome and tsc check the hook shims in test/clients, as they are generated.
+# Biome and tsc check the hook shims in test/clients, as they are generated, and the
+# extension in test/browser.
 lint:
 	golangci-lint run
 	go mod tidy -diff
@@ -37,6 +38,7 @@ ifdef OMARCHY_PATH
 	CGO_ENABLED=0 go test -c -tags desktop -o dist/test/desktop ./test/desktop
 	test/desktop/within vm dist/test desktop -test.v -test.timeout=30m
 	test/desktop/mcp/run
+	test/voice/run
 	go test -tags desktop -timeout 1h ./test/panel
 else
 	@echo 'Skipped: set OMARCHY_PATH to an Omarchy 4 tree to test on a real desktop.'
