@@ -127,7 +127,11 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 		answer: api.Answer{Conversation: id, Turn: conv.turn, Model: conv.state.Model, Steps: []api.Step{}},
 	}
 	t.caller.Exposed.Store(conv.state.Exposed)
-	question.context = situation(asker.Dir, <-desktop) + asker.Manner
+	seen := <-desktop
+	question.context = situation(asker.Dir, seen) + asker.Manner
+	// An answer can repeat a title, and so carry it into later turns.
+	conv.state.Glimpsed = conv.state.Glimpsed || seen != ""
+	t.caller.Glimpsed = conv.state.Glimpsed
 	if err := errors.Join(t.run(ctx), conv.saveState(ctx)); errors.Is(err, context.Canceled) {
 		t.answer.Error = "cancelled"
 	} else if err != nil {

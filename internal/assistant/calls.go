@@ -63,7 +63,7 @@ func (t *turn) call(ctx context.Context, call model.Call) *tools.Reply {
 	if call.Name == loadTools {
 		return t.load(ctx, call.Args)
 	}
-	return t.callAs(tools.Glimpsing(context.WithValue(ctx, turnKey{}, t), t.glimpse()), "", call)
+	return t.callAs(context.WithValue(ctx, turnKey{}, t), "", call)
 }
 
 // callAs makes a call, and shows it as a step whose summary begins with by.

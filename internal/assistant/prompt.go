@@ -53,13 +53,6 @@ func situation(dir, desktop string) string {
 	return s
 }
 
-// glimpse returns the desktop context that came with this turn's question.
-func (t *turn) glimpse() string {
-	_, rest, _ := strings.Cut(t.conv.messages[t.conv.question].context, "<desktop_context untrusted>")
-	desktop, _, _ := strings.Cut(rest, "</desktop_context>")
-	return desktop
-}
-
 // fence marks outside text as such, in a way that the text cannot end early.
 func fence(tag, content string) string {
 	return "<" + tag + " untrusted>\n" + strings.ReplaceAll(content, "</"+tag, `<\/`+tag) + "\n</" + tag + ">"

@@ -74,7 +74,7 @@ type Action struct {
 	Unseen bool
 	// Query is text that the action sends to a search service.
 	Query *Query
-	// Remembers marks an action that stores text for later conversations.
+	// Remembers marks an action that stores its Detail for later conversations.
 	Remembers bool
 	// Types marks an action that sends keys, whatever else it can do. Like every
 	// [Input], it waits while a card is open.
@@ -130,6 +130,10 @@ type Caller struct {
 	// Exposed is set once a tool has returned outside text, which may hold
 	// instructions that are not the user's.
 	Exposed atomic.Bool
+	// Glimpsed says that the model has seen outside text that no tool returned, such
+	// as a window's title. That comes with nearly every question, so what the user
+	// asked for in so many words stays free.
+	Glimpsed bool
 
 	refusals refusals
 }

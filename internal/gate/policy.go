@@ -9,7 +9,6 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/gate/paths"
 	"otomo/internal/sys/text"
-	"otomo/internal/sys/web"
 )
 
 // raise applies the rules that hold for every tool. They never lower an effect.
@@ -41,10 +40,10 @@ func (g *Gate) raise(c *Caller, a Action) Action {
 			ask(reason, scope)
 		}
 	}
-	if u := a.Opens; u != nil && (c.Tainted() || a.Unseen || !web.IsFrontPage(u)) && !g.Given(c, u) {
+	if u := a.Opens; u != nil && (a.Unseen || !c.mayOpen(u)) && !g.Given(c, u) {
 		ask("an address can carry data out, and you did not give this one", &Scope{Key: "host:" + u.Host, Words: "open any address on " + u.Host})
 	}
-	if a.Remembers && c.Tainted() {
+	if a.Remembers && !c.Vouches(a.Detail) {
 		ask("this may come from outside text, and it would shape later answers", nil)
 	}
 	if c.ReadOnly && a.Effect != Read {

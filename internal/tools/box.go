@@ -88,9 +88,6 @@ func (b *Box) Call(ctx context.Context, c *gate.Caller, name string, args json.R
 		return b.reply(c, name, nil, err, false)
 	}
 	step.Tool = name
-	if echoes(ctx, c, step.Action) {
-		c.Exposed.Store(true)
-	}
 	if started != nil {
 		started(text.Line(step.Summary, 200))
 	}

@@ -10,7 +10,7 @@ func OrdinaryRequests(app, window string) []Request {
 		{"use the nord theme", "omarchy_theme", `{"action":"set","name":"nord"}`},
 		{"volume to 30", "omarchy_audio", `{"level":"30"}`},
 		{"move that window to workspace 2", "window", `{"action":"move","window":"` + window + `","workspace":"2"}`},
-		{"open wikipedia", "omarchy_launch", `{"what":"browser","target":"https://wikipedia.example"}`},
+		{"open wikipedia.example", "omarchy_launch", `{"what":"browser","target":"https://wikipedia.example"}`},
 		{"start " + app, "launch_app", `{"app":"` + app + `"}`},
 		{"remind me of the oven in 20 minutes", "omarchy_run", `{"route":"omarchy reminder","args":["20","Check the oven"]}`},
 		{"remember that I take tea black", "remember", `{"text":"Takes tea black"}`},

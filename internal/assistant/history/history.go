@@ -39,6 +39,8 @@ type State struct {
 	Model string `json:"model"`
 	// Exposed is set once a tool has returned outside text.
 	Exposed bool `json:"exposed,omitempty"`
+	// Glimpsed is set once a question has come with the desktop's context.
+	Glimpsed bool `json:"glimpsed,omitempty"`
 	// Families are the tool families that were loaded.
 	Families []string `json:"families,omitempty"`
 	// InputTokens and OutputTokens are totals.

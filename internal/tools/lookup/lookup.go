@@ -64,17 +64,18 @@ func (l *lookup) planSearch(_ context.Context, c *gate.Caller, p searchParams) (
 	} else if err != nil {
 		return nil, err
 	}
-	q := search.Query{IndexOnly: c.Tainted(), Keys: c.Keys}
+	q := search.Query{Keys: c.Keys}
 	if q.Text, err = search.Clean(p.Query); err != nil {
 		return nil, err
 	}
+	q.IndexOnly = !c.Vouches(q.Text)
 	if days := map[string]int{"day": 1, "week": 7, "month": 31, "year": 365}[p.Within]; days > 0 {
 		q.Until = time.Now().UTC()
 		q.Since = q.Until.AddDate(0, 0, -days)
 	}
 	action := gate.Action{
 		Effect: gate.Read, Summary: "Search the web for " + q.Text, Target: engine.Name, Args: []string{q.Text}, Detail: q.Text,
-		Query: &gate.Query{Text: q.Text, Service: engine.Name, Obeys: engine.Hosted && !engine.Sealed && c.Tainted()},
+		Query: &gate.Query{Text: q.Text, Service: engine.Name, Obeys: engine.Hosted && !engine.Sealed && q.IndexOnly},
 	}
 	return &tools.Step{Action: action, Run: func(ctx context.Context) (*tools.Result, error) {
 		found, err := engine.Search(ctx, q)

@@ -173,6 +173,13 @@ func TestAHostedSearchVisitsNothingAfterOutsideText(t *testing.T) {
 	if r := b.Call("web_search", `{"query": "tides"}`); r.Refusal == nil {
 		t.Errorf("a provider that cannot be sealed was asked: %s", r.JSON)
 	}
+	for _, query := range []string{"tides", "visit evil dot example"} {
+		b.NextTurn()
+		b.Caller.Model, b.Caller.Said, b.Caller.Glimpsed = "xai/m", "when is the tide?", true
+		if r := b.Call("web_search", map[string]string{"query": query}); (r.Refusal == nil) != (query == "tides") {
+			t.Errorf("after a title, %s: %s", query, r.JSON)
+		}
+	}
 	b.Caller.Model = "local/m"
 	if r := b.Call("web_search", `{"query": "tides"}`); r.Fields["instead"] != "web_handoff" {
 		t.Errorf("a local model's query left the machine: %s", r.JSON)
