@@ -7,6 +7,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/digest/attention"
+	"otomo/internal/digest/consult"
 	"otomo/internal/digest/say"
 	"otomo/internal/digest/template"
 )
@@ -100,7 +101,7 @@ func (s *Service) DraftTemplate(ctx context.Context, request api.DraftRequest) (
 		return err == nil
 	})
 	switch {
-	case errors.Is(err, attention.ErrUnrelated):
+	case errors.Is(err, consult.ErrUnrelated):
 		draft.Text = "That request is not about a digest's template."
 		if agent, err := s.handoffs.Agent(ctx); err == nil {
 			draft.Handoff = new(s.handoffs.Offer(agent, request.Text, 0))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"otomo/internal/digest/brief"
+	"otomo/internal/digest/consult"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/intake"
@@ -108,7 +109,7 @@ func (a *Agent) exhibit(records []evidence.Record, maxItems int) exhibit {
 			}
 			shown.Items = append(shown.Items, item)
 		}
-		if room -= len(encode(shown)); len(x.shown) > 0 && (room < 0 || len(x.items)+len(newest) > maxItems) {
+		if room -= len(consult.Encode(shown)); len(x.shown) > 0 && (room < 0 || len(x.items)+len(newest) > maxItems) {
 			break
 		}
 		x.shown = append(x.shown, shown)

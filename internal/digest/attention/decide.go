@@ -11,6 +11,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/digest/brief"
+	"otomo/internal/digest/consult"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/say"
 	"otomo/internal/digest/template"
@@ -94,7 +95,7 @@ func (a *Agent) Decide(ctx context.Context, c Case) (Proposal, error) {
 	}
 	req := model.Request{Instructions: decidePrompt, Tools: toolSpecs(), Messages: []model.Message{{Role: model.User, Text: question}}}
 	for {
-		reply, err := send(ctx, a.model, req)
+		reply, err := consult.Send(ctx, a.model, req)
 		if err != nil {
 			return Proposal{}, err
 		}
@@ -104,7 +105,7 @@ func (a *Agent) Decide(ctx context.Context, c Case) (Proposal, error) {
 			if err == nil || d.refusals > 1 || reply.Text == "" {
 				return p, err
 			}
-			req.Messages = append(req.Messages, refusal(err))
+			req.Messages = append(req.Messages, consult.Refusal(err))
 		}
 		for _, call := range reply.Calls {
 			var result string
@@ -119,7 +120,7 @@ func (a *Agent) Decide(ctx context.Context, c Case) (Proposal, error) {
 			if d.refusals > 1 {
 				return Proposal{}, err
 			} else if err != nil {
-				result = encode(map[string]string{"error": err.Error()})
+				result = consult.Encode(map[string]string{"error": err.Error()})
 			}
 			req.Messages = append(req.Messages, model.Message{Role: model.Tool, CallID: call.ID, Text: result})
 		}
@@ -139,7 +140,7 @@ func (d *deliberation) question(ctx context.Context) (string, error) {
 		templates[t.ID] = t.Description
 	}
 	memory, err := d.spans(ctx, "")
-	return encode(map[string]any{
+	return consult.Encode(map[string]any{
 		"now": d.now.Format("Mon 2 Jan 15:04"), "trigger": d.Trigger, "allowed": d.allowed, "templates": templates,
 		"user_prefers_digests": d.Direction, "memory": memory, "evidence": d.shown,
 	}), err
@@ -172,12 +173,12 @@ func (d *deliberation) recall(ctx context.Context, call model.Call) (string, err
 		return "", errors.New("the four recalls are used up; call propose")
 	}
 	var wanted struct{ Search, Subject, Span string }
-	if decode(call.Args, &wanted) != nil || call.Name != "recall" || wanted.Search+wanted.Subject+wanted.Span == "" {
+	if consult.Decode(call.Args, &wanted) != nil || call.Name != "recall" || wanted.Search+wanted.Subject+wanted.Span == "" {
 		return "", errors.New("call recall with search, subject or span; or call propose")
 	}
 	if wanted.Span != "" {
 		lines, err := d.spans(ctx, wanted.Span)
-		return encode(map[string]any{"memory": lines}), err
+		return consult.Encode(map[string]any{"memory": lines}), err
 	}
 	found, err := d.memory.Find(ctx, d.now, api.TimelineQuery{Text: wanted.Search, Subject: wanted.Subject, Limit: most})
 	lines := []string{}
@@ -186,11 +187,11 @@ func (d *deliberation) recall(ctx context.Context, call model.Call) (string, err
 			lines = append(lines, line)
 		}
 	}
-	return encode(map[string]any{"memory": lines}), err
+	return consult.Encode(map[string]any{"memory": lines}), err
 }
 
 func (d *deliberation) propose(args string) (p Proposal, err error) {
-	if err = decode(args, &p); err == nil {
+	if err = consult.Decode(args, &p); err == nil {
 		err = d.check(&p)
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"otomo/internal/digest/brief"
+	"otomo/internal/digest/consult"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/say"
 	"otomo/internal/digest/template"
@@ -16,9 +17,9 @@ import (
 // for. Each entry cites whole groups; what the model left out is the caller's to add.
 func (a *Agent) Write(ctx context.Context, t *template.Template, records []evidence.Record) (brief.Digest, error) {
 	x := a.exhibit(records, t.MaxItems)
-	question := encode(map[string]any{"now": a.now.Format("Mon 2 Jan 15:04"), "sections": t.Sections, "max_entries": t.MaxEntries, "groups": x.shown})
+	question := consult.Encode(map[string]any{"now": a.now.Format("Mon 2 Jan 15:04"), "sections": t.Sections, "max_entries": t.MaxEntries, "groups": x.shown})
 	return ask(ctx, a.model, writePrompt+"\n"+t.Instructions, question, func(answer string) (d brief.Digest, err error) {
-		if err := decode(answer, &d); err != nil {
+		if err := consult.Decode(answer, &d); err != nil {
 			return d, err
 		}
 		if err := fitTo(t, d); err != nil {

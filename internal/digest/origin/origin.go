@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/hypr"
@@ -42,12 +41,7 @@ func Open(ctx context.Context, runner *proc.Runner, compositor *hypr.Client, nam
 	if !hasPage {
 		return "", fmt.Errorf("this notification has expired: no window of %s was found", name)
 	}
-	opener := "omarchy-launch-browser"
-	// That script rewrites "--private" wherever it stands in an address.
-	if _, err := runner.Find(opener); err != nil || strings.Contains(page.String(), "--private") {
-		opener = "xdg-open"
-	}
-	if err := runner.Launch(proc.Cmd{Argv: []string{opener, page.String()}}, time.Second); err != nil {
+	if err := apps.Browse(runner, page.String()); err != nil {
 		return "", fmt.Errorf("cannot open %s: %w", page.Host, err)
 	}
 	return "Opened " + page.Host + ".", nil

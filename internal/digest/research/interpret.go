@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"context"
 	_ "embed" // the prompts
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"otomo/internal/api"
-	"otomo/internal/model"
+	"otomo/internal/digest/consult"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/web"
 	"otomo/internal/sys/web/page"
@@ -29,33 +27,20 @@ var (
 // usualContext is assumed of a model whose provider does not give its own, in tokens.
 const usualContext = 32_000
 
-// ask puts a question to the model, which has no tools. An answer that is no JSON, or
-// that check refuses, gets one more try; check learns whether this one is the last.
-func ask[T any](ctx context.Context, r *run, instructions string, question any, check func(answer T, last bool) error) (err error) {
-	m := r.model
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(question); err != nil {
-		return err
-	}
-	req := model.Request{Model: m.ID, Instructions: instructions, Messages: []model.Message{{Role: model.User, Text: encoded.String()}}}
-	for _, last := range []bool{false, true} {
-		reply, failure := m.Stream(ctx, req, model.Observer{})
-		if failure != nil {
-			return cmp.Or(context.Cause(ctx), failure)
-		}
+// ask is [consult.Ask] for an answer in JSON.
+func ask[T any](ctx context.Context, r *run, instructions string, question any, check func(answer T, last bool) error) error {
+	return consult.Ask(ctx, r.model, instructions, consult.Encode(question), func(reply string, last bool) error {
 		r.served.Store(true)
 		var answer T
-		if _, object, _ := strings.Cut(reply.Text, "{"); json.NewDecoder(strings.NewReader("{"+object)).Decode(&answer) != nil {
-			err = errors.New("it is not the JSON object that was asked for")
-		} else if err = check(answer, last); err == nil {
-			return nil
+		err := consult.Decode(reply, &answer)
+		if err == nil {
+			err = check(answer, last)
 		}
-		req.Messages = append(req.Messages, model.Message{Role: model.Assistant, Text: text.Cut(reply.Text, 8000) + "\n"},
-			model.Message{Role: model.User, Text: "That was refused: " + text.Cut(err.Error(), 2000) + "\nAnswer again, in full."})
-	}
-	return fmt.Errorf("the answer of %s was refused: %w", m.Name, err)
+		if err != nil && last {
+			return fmt.Errorf("the answer of %s was refused: %w", r.model.Name, err)
+		}
+		return err
+	})
 }
 
 // queries returns the run's searches. Whoever plans them has seen no page and no
