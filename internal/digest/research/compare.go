@@ -72,12 +72,13 @@ func (r *run) revise(p *source, arrived []candidate) []candidate {
 		quote string
 	}
 	var lost []loss
-	lastKept := -1
+	// Where the last claim that stays was, and is.
+	keptBefore, keptNow := -1, -1
 	for _, c := range r.picture.claims {
 		if i := slices.IndexFunc(c.Evidence, func(e api.Quotation) bool { return e.URL == p.address }); i < 0 {
 			continue
 		} else if quote := c.Evidence[i].Quote; p.says(quote) && !extended(quote, arrived) {
-			lastKept = max(lastKept, strings.Index(p.wordsBefore, words(quote)))
+			keptBefore, keptNow = max(keptBefore, strings.Index(p.wordsBefore, words(quote))), max(keptNow, strings.Index(p.words, words(quote)))
 		} else if strings.Contains(p.wordsBefore, words(quote)) {
 			lost = append(lost, loss{c, quote})
 		}
@@ -90,9 +91,10 @@ func (r *run) revise(p *source, arrived []candidate) []candidate {
 		}
 		return i >= 0
 	})
+	// What new items at the top of a list push off its end is not withdrawn.
+	grewAbove := len(arrived) > 0 && (keptNow < 0 || strings.Index(p.words, words(arrived[0].text)) < keptNow)
 	for _, l := range lost {
-		// What new items push off the end of a list is not withdrawn.
-		pushedOff := (len(arrived) > 0 || p.cut) && strings.Index(p.wordsBefore, words(l.quote)) > lastKept
+		pushedOff := (grewAbove || p.cut) && strings.Index(p.wordsBefore, words(l.quote)) > keptBefore
 		if !pushedOff && !p.says(l.quote) && len(l.claim.Evidence) == 1 {
 			r.picture.retire(l.claim.Key, withdrawal, l.claim.Evidence)
 		}

@@ -3,6 +3,7 @@ package research
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,9 +25,11 @@ const (
 	maxPage = 24_000
 	cutMark = "\n[…]"
 	atOnce  = 4
-	// maxDoubts is how many runs in a row take a gutted page for an outage.
+	// maxDoubts is how many runs take a gutted page for an outage.
 	maxDoubts = 3
 )
+
+var errGutted = errors.New("has lost nearly all its text, as a page does in an outage")
 
 // A source is a page that a run has read.
 type source struct {
@@ -126,8 +129,8 @@ func (r *run) readPreferred(ctx context.Context) error {
 		if p.cut {
 			r.note("only the start of " + p.address + " was read")
 		}
-		if p.gutted() && r.topic.Failures < maxDoubts {
-			return fmt.Errorf("%s has lost nearly all its text, as a page does in an outage", p.address)
+		if p.gutted() && r.topic.Doubts < maxDoubts {
+			return fmt.Errorf("%s %w", p.address, errGutted)
 		}
 	}
 	r.pages = pages

@@ -98,7 +98,7 @@ func TestCodeChecksEveryClaimAgainstItsPage(t *testing.T) {
 		"one sentence":       claims("", [3]string{"a", "The fare is free.", "fare"}),
 		"no page 7":          modeltest.Say(`{"claims": [{"key": "a", "statement": "b", "evidence": [{"page": 7, "quote": "c"}]}]}`),
 		"needs a key":        modeltest.Say(`{"claims": [{"key": "a", "statement": "b"}]}`),
-		"not the JSON":       modeltest.Say("Certainly!"),
+		"no JSON object":       modeltest.Say("Certainly!"),
 		`it has no "claims"`: modeltest.Say("{}"),
 	} {
 		reader.Script(answer, answer)
@@ -171,6 +171,32 @@ func TestNeitherAnOutageNorARollingListNorANewSourceIsAChange(t *testing.T) {
 	if got := w.statements(); len(got) != 5 {
 		t.Errorf("%q", got)
 	}
+}
+
+func TestANoticeAfterALongOutageRetiresNothing(t *testing.T) {
+	w := newWorld(t)
+	w.publish("/", sails, fare, bikes)
+	w.add(api.TopicSpec{Sources: []string{site + "/"}})
+	w.next(api.BaselineRun)
+	for _, page := range []string{"", "We will be back soon."} {
+		w.publish("/", page)
+		for range maxDoubts {
+			w.next(api.PartialRun)
+		}
+	}
+	w.publish("/", sails, fare, bikes)
+	w.next(api.CompleteRun)
+}
+
+func TestChangesThatLookLikeNoiseAreReported(t *testing.T) {
+	const mild, cold = "The deck closes below 5 degrees.", "The deck closes below -5 degrees."
+	const lunch, radar = "Lunch is served at 12:30.", "Updated the radar to 2.1."
+	w := newWorld(t)
+	w.publish("/", sails, mild, bikes, "Updated 3 May 2027 at 9:00 am", "Visitors: 1204")
+	w.add(api.TopicSpec{Sources: []string{site + "/"}})
+	w.next(api.BaselineRun)
+	w.publish("/", sails, cold, lunch, radar, "Updated 1 June 2027 at 9:00 pm", "Visitors: 1377", "Timetable, 1,300 views")
+	w.next(api.CompleteRun, "changed: "+cold, "retired: "+bikes, "new: "+lunch, "new: "+radar)
 }
 
 func TestWhatSlidesIntoViewOnALongPageIsNoChange(t *testing.T) {

@@ -177,6 +177,9 @@ func (s *Service) attempt(ctx context.Context, t topic, l ledger, r *run) (api.R
 		t.Failures, t.Problem, r.pages = t.Failures+1, text.Line(err.Error(), 400), nil
 		result.Status, result.Summary, result.Changes = api.PartialRun, t.Problem, []api.Change{}
 	}
+	if errors.Is(err, errGutted) {
+		t.Doubts++
+	}
 	t.Tried = r.now
 	return result, s.save(context.WithoutCancel(ctx), t, l, result, r.pages)
 }

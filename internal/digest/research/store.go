@@ -34,6 +34,8 @@ type state struct {
 	// Failures counts the partial runs since, and Problem is why the last one stopped.
 	Failures int    `json:"failures,omitempty"`
 	Problem  string `json:"problem,omitempty"`
+	// Doubts counts those of them that found a source emptied.
+	Doubts int `json:"doubts,omitempty"`
 	// Rebuild says that the next complete run replaces every claim.
 	Rebuild bool `json:"rebuild,omitempty"`
 	Claims  int  `json:"claims"`

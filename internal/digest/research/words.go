@@ -2,8 +2,8 @@ package research
 
 import (
 	"iter"
-	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,17 +21,19 @@ const (
 
 // words is equal for texts that differ only in case, spacing and punctuation.
 // One text quotes another if its words are a part of the other's. What changes
-// the meaning of a number stays: "1.5" is not in "11.5" or "1.5.2", nor "$5" in "€5".
+// the meaning of a number stays: "1.5" is not in "11.5" or "1.5.2", nor "$5" in "€5", nor "5" in "-5".
 func words(s string) string {
 	var b strings.Builder
 	end := 0
 	for _, w := range phrase.Split(s) {
-		gap, digit := s[end:w.Start], w.Text != "" && unicode.IsDigit(rune(w.Text[0]))
+		gap, digit := s[end:w.Start], startsWithDigit(w)
 		switch last, _ := utf8.DecodeLastRuneInString(gap); {
 		case digit && end > 0 && unicode.IsDigit(rune(s[end-1])) && (gap == "." || gap == "," || gap == ":"):
 			b.WriteString(gap)
 		case digit && unicode.Is(unicode.Sc, last):
 			b.WriteString(" " + string(last))
+		case digit && (last == '-' || last == '−') && (end == 0 || gap != string(last)):
+			b.WriteString(" -")
 		default:
 			b.WriteByte(' ')
 		}
@@ -105,19 +107,44 @@ func (t terms) likeness(other terms) float64 {
 	return 2 * float64(t.shared(other)) / float64(max(len(t)+len(other), 1))
 }
 
-// ticks reports whether a passage looks like a clock or a counter, which changes at every visit.
+// ticks reports whether a passage looks like a clock or a counter, which changes at
+// every visit. "Updated 3 May" is one, and "Updated Go to 1.26" is not.
 func ticks(passage string) bool {
 	const longest = 12
 	all := phrase.Split(passage)
 	if len(all) > longest || !strings.ContainsAny(passage, "0123456789") {
 		return false
 	}
-	return strings.Contains(passage, "©") || slices.ContainsFunc(all, func(w phrase.Word) bool {
-		switch w.Text {
-		case "ago", "visitor", "visitors", "views", "likes", "comments", "copyright", "generated", "rendered", "served":
+	marked, listed := false, make([]bool, len(all))
+	for _, m := range tickWords().Find(all) {
+		if m.Tag == "sure" || m.Tag == "opening" && m.From == 0 || m.Tag == "counted" && m.From > 0 && startsWithDigit(all[m.From-1]) {
 			return true
 		}
-		return false
-	}) || slices.ContainsFunc([]string{" last updated ", " last modified ", " last checked ", " updated ", " current time ", " server time ", " today is ", " page updated "},
-		func(start string) bool { return strings.HasPrefix(words(passage), start) })
+		marked = marked || m.Tag != "filler"
+		for i := m.From; i < m.To; i++ {
+			listed[i] = true
+		}
+	}
+	for i, w := range all { // any other word makes it a statement
+		marked = marked && (listed[i] || english.IsStopWord(w.Text) || startsWithDigit(w))
+	}
+	return marked || strings.Contains(passage, "©")
 }
+
+func startsWithDigit(w phrase.Word) bool { return w.Text != "" && unicode.IsDigit(rune(w.Text[0])) }
+
+var tickWords = sync.OnceValue(func() *phrase.List {
+	return phrase.Parse(`[sure]
+ago, copyright
+[opening]
+last updated, last modified, last checked, page updated, current time, server time, today is
+[counted]
+visitors, views, likes, comments
+[bare]
+visitor, updated, generated, rendered, served
+[filler]
+page, site, number, total, seconds, ms, pm, utc, gmt, cet, cest, est, edt, pst, pdt, today, yesterday
+jan, january, feb, february, mar, march, apr, april, may, jun, june, jul, july, aug, august, sep, sept, september
+oct, october, nov, november, dec, december, mon, monday, tue, tuesday, wed, wednesday, thu, thursday, fri, friday
+sat, saturday, sun, sunday`)
+})
