@@ -15,6 +15,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/gate"
 	"otomo/internal/gate/paths"
+	"otomo/internal/sys/phrase"
 	"otomo/internal/tools"
 )
 
@@ -163,8 +164,9 @@ func (l *Library) usable(c *gate.Caller, kind string) []*entry {
 		l.latest, l.asker = l.look(c.Dir, false), c.Turn
 	}
 	// A skill that is kept from the model is for the user to call for.
+	said := sync.OnceValue(func() string { return " " + phrase.Key(c.Said) + " " })
 	return slices.DeleteFunc(slices.Clone(l.latest.usable), func(e *entry) bool {
-		return e.kind != kind || e.hidden && !strings.Contains(strings.ToLower(c.Said), e.name)
+		return e.kind != kind || e.hidden && !strings.Contains(said(), " "+phrase.Key(e.name)+" ")
 	})
 }
 

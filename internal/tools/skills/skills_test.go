@@ -149,6 +149,7 @@ func TestASkillLoadsWithItsOtherFilesAndNoOthers(t *testing.T) {
 func TestAHiddenSkillWaitsForTheUserToNameIt(t *testing.T) {
 	b := newBench(t)
 	b.Write(".agents/skills/deploy/SKILL.md", skill("shipping", "disable-model-invocation: True"))
+	b.Caller.Said = "how did the redeployment go?"
 	has(t, b.listed(""), false, "deploy")
 	has(t, b.Call("skill", `{"name":"deploy"}`).Problem, true, "no skill named")
 	b.Caller.Said = "use /deploy now"
