@@ -26,7 +26,7 @@ func (d *daemon) releaseFeature() feature {
 					d.changed(api.StatusTopic)
 					d.changed(api.SettingsTopic)
 				}
-				if err != nil {
+				if err != nil && ctx.Err() == nil {
 					slog.Warn("checking for a release", "error", err)
 				}
 				alarm.Sleep(ctx, next, saved)

@@ -92,6 +92,9 @@ func (c *Checker) Check(ctx context.Context, now time.Time) (next time.Time, err
 		return now.Add(interval), err
 	}
 	latest, page, err := c.ask(ctx, k.Address)
+	if ctx.Err() != nil { // the daemon is leaving, which is no fault of the address
+		return now.Add(interval), ctx.Err()
+	}
 	return now.Add(interval), c.update(k.Address, func(k *known) {
 		if err != nil {
 			k.Problem = text.Line(err.Error(), 200)
