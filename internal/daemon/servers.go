@@ -48,12 +48,16 @@ func describeOffer(offer servers.Offer) string {
 	return status
 }
 
+// serverProbes start nothing, since a server may download and run anything, and take minutes.
 func (h packsHost) serverProbes() (probes []probe) {
 	all := h.config.Current().MCPServers
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if !all[name].Disabled {
-			probes = append(probes, probe{name + " MCP server", api.Broken, serverHint(name), func(ctx context.Context) (string, error) {
-				offer, err := h.servers.Check(ctx, name)
+			probes = append(probes, probe{name + " MCP server", api.Broken, serverHint(name), func(context.Context) (string, error) {
+				offer, err := h.servers.Last(name)
+				if offer.Tools == nil {
+					return "not started yet; `otomo pack tools " + name + "` tries it", err
+				}
 				return describeOffer(offer), err
 			}})
 		}
