@@ -98,7 +98,7 @@ func TestCodeChecksEveryClaimAgainstItsPage(t *testing.T) {
 		"one sentence":       claims("", [3]string{"a", "The fare is free.", "fare"}),
 		"no page 7":          modeltest.Say(`{"claims": [{"key": "a", "statement": "b", "evidence": [{"page": 7, "quote": "c"}]}]}`),
 		"needs a key":        modeltest.Say(`{"claims": [{"key": "a", "statement": "b"}]}`),
-		"no JSON object":       modeltest.Say("Certainly!"),
+		"no JSON object":     modeltest.Say("Certainly!"),
 		`it has no "claims"`: modeltest.Say("{}"),
 	} {
 		reader.Script(answer, answer)
