@@ -1,5 +1,5 @@
 // Package herdr drives Herdr, the terminal workspace for coding agents, through
-// its command line.
+// its command line, and hears of changes on its socket.
 package herdr
 
 import (

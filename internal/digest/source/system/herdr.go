@@ -24,10 +24,10 @@ type spell struct {
 func (m Machine) herdr() source.Source {
 	return source.Source{
 		Name: "herdr", Title: "Herdr agents", Description: "Coding agents that wait for you, or have finished.",
-		Permissions: []string{"Runs `herdr agent list`, for each agent's name, title, folder and state. It reads no terminal."},
+		Permissions: []string{"Runs `herdr agent list`, for each agent's name, title, folder and state. It reads no terminal.", "Listens on Herdr's socket for changes of state."},
 		Categories:  []api.SourceCategory{source.Category("blocked", "Waiting for you", ""), source.Category("done", "Finished", "")},
-		Every:       30 * time.Second,
-		Read:        m.readAgents,
+		// A question that is answered at once is no news.
+		Every: 10 * time.Minute, Settle: 5 * time.Second, Watch: herdr.New(m.Runner).Watch, Read: m.readAgents,
 	}
 }
 
