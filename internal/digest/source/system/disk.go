@@ -31,19 +31,22 @@ func (m Machine) disk() source.Source {
 
 func (m Machine) readDisks(_ context.Context, q source.Query) (r source.Reading, _ error) {
 	before, episodes := source.Resume[map[string]episode](q), map[string]episode{}
-	var sizes []uint64
+	var measured []unix.Statfs_t
 	var status []string
 	for _, path := range m.Disks {
 		var fs unix.Statfs_t
 		if err := m.Statfs(path, &fs); err != nil {
 			return source.Reading{}, fmt.Errorf("cannot measure %s: %w", path, err)
 		}
-		// Subvolumes of one btrfs differ in every id, but not in size.
+		// Subvolumes of one btrfs differ in every id, but not in size, nor by more than a moment's writing in use.
+		same := func(other unix.Statfs_t) bool {
+			return other.Blocks == fs.Blocks && max(other.Bfree, fs.Bfree)-min(other.Bfree, fs.Bfree) <= fs.Blocks/200
+		}
 		usable := fs.Blocks - fs.Bfree + fs.Bavail
-		if usable == 0 || slices.Contains(sizes, fs.Blocks) {
+		if usable == 0 || slices.ContainsFunc(measured, same) {
 			continue
 		}
-		sizes = append(sizes, fs.Blocks)
+		measured = append(measured, fs)
 		percent := int(((usable-fs.Bavail)*100 + usable - 1) / usable) // rounded up, as df does
 		e, mark := before[path], m.Config().DiskFullPercent
 		now, title := fine, "There is room again on "+path

@@ -207,6 +207,16 @@ func TestADiskAtTheMarkIsReportedOnce(t *testing.T) {
 	}
 }
 
+func TestAHomeOnASecondDiskOfTheSameSizeIsMeasuredToo(t *testing.T) {
+	m, _ := newMachine(t)
+	m.Disks, m.Statfs = []string{"/", "/home/ama"}, func(path string, fs *unix.Statfs_t) error {
+		free := map[string]uint64{"/": 700, "/home/ama": 20}[path]
+		fs.Blocks, fs.Bfree, fs.Bavail = 1000, free, free
+		return nil
+	}
+	sourcetest.New(t, m.disk()).Yields("The disk at /home/ama is almost full")
+}
+
 func TestACrashIsHeardAndNoCrashIsNoFailure(t *testing.T) {
 	m, bin := newMachine(t)
 	r := sourcetest.New(t, m.crashes())
