@@ -16,6 +16,7 @@ import (
 	"otomo/internal/digest/intake"
 	"otomo/internal/digest/source"
 	"otomo/internal/digest/source/calendar"
+	"otomo/internal/digest/source/feed"
 	"otomo/internal/sys/web/webtest"
 )
 
@@ -114,6 +115,21 @@ func TestSwitchingOffEndsASyncThatHangs(t *testing.T) {
 	<-hanging
 	w.has(says(w.Switch(w.ctx, api.SourceSwitch{Name: "slow"})), "Health:off")
 	w.has(<-ended+fmt.Sprint(w.digest.Problems()), "!canceled")
+}
+
+func TestTheWordsOfAFeedsSearchAreNoSecretButItsTokensAre(t *testing.T) {
+	const words = "artificial intelligence, product-announcements-2027, Omarchy Linux Desktop News"
+	tokens := []string{"onlysmalllettershere", "aQ3-xT9_bnK2-Lm0pZ", "5d41-402a-bc4b-2a76-b971"}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "<rss><channel><item><title>%s</title><description>%s</description><pubDate>%s</pubDate></item></channel></rss>", words, tokens, now.Format(time.RFC1123Z))
+	}))
+	t.Cleanup(server.Close)
+	w := newWorld(t, feed.New(webtest.New(t).Public()))
+	query := fmt.Sprintf("?q=artificial+intelligence&category=product-announcements-2027&keywords=Omarchy+Linux+Desktop+News&feed_token=%s&u=%s&id=%s", tokens[0], tokens[1], tokens[2])
+	must(w.Add(w.ctx, api.SourceAddress{Name: "feeds", Address: server.URL + query}))(t)
+	w.has(w.enable("feeds"), "Health:ok")
+	w.has(w.evidence(), words, "!"+tokens[0], "!"+tokens[1], "!"+tokens[2])
+	w.has(fmt.Sprint(w.Secrets()), append(tokens, "!artificial", "!product", "!Omarchy")...)
 }
 
 func TestASecretCalendarFeedsEventPrepAndItsAddressIsNowhereElse(t *testing.T) {

@@ -104,10 +104,32 @@ func tokensIn(u *url.URL) (tokens []string) {
 			tokens = append(tokens, part)
 		}
 	}
-	for _, values := range u.Query() {
-		tokens = append(tokens, slices.DeleteFunc(values, func(v string) bool { return len(v) < shortest })...)
+	for name, values := range u.Query() {
+		for _, v := range values {
+			if len(v) >= shortest && (namesSecret(name) || looksRandom(v)) {
+				tokens = append(tokens, v)
+			}
+		}
 	}
 	return tokens
+}
+
+func namesSecret(parameter string) bool {
+	name := strings.ToLower(parameter)
+	return slices.ContainsFunc([]string{"token", "key", "secret", "auth", "pass", "password", "sig", "signature"}, func(end string) bool { return strings.HasSuffix(name, end) })
+}
+
+// looksRandom tells a token from the words of a search or a category, which a feed's entries repeat.
+func looksRandom(value string) bool {
+	changes, last := 0, 0
+	for _, r := range value {
+		kind := slices.IndexFunc([]func(rune) bool{unicode.IsLower, unicode.IsUpper, unicode.IsDigit}, func(is func(rune) bool) bool { return is(r) })
+		if kind > 0 && last >= 0 && kind != last {
+			changes++
+		}
+		last = kind
+	}
+	return changes >= 4
 }
 
 func secretsOf(source Source, q Query) (secrets []string) {
