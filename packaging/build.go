@@ -20,6 +20,8 @@ type product struct {
 	arch    string
 	binary  []byte
 	modules []module
+	// cldr is the licence of the data from the Unicode CLDR.
+	cldr []byte
 }
 
 type module struct {
@@ -40,6 +42,9 @@ func build(arch string) (*product, error) {
 		return nil, err
 	}
 	if p.binary, err = os.ReadFile(file); err != nil {
+		return nil, err
+	}
+	if p.cldr, err = os.ReadFile("internal/digest/source/ical/LICENSE-unicode"); err != nil {
 		return nil, err
 	}
 	info, err := buildinfo.Read(bytes.NewReader(p.binary))
@@ -116,6 +121,7 @@ func (p *product) notices() []byte {
 	for _, m := range p.modules {
 		fmt.Fprintf(&b, "\n%s\n%s %s\n\n%s\n", strings.Repeat("=", 80), m.path, m.version, strings.TrimSpace(strings.Join(m.licences, "\n")))
 	}
+	fmt.Fprintf(&b, "\n%s\nWindows' names for time zones, from the Unicode CLDR\n\n%s", strings.Repeat("=", 80), p.cldr)
 	return b.Bytes()
 }
 

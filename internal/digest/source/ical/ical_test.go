@@ -46,6 +46,15 @@ func calendarOf(events ...string) string {
 	return "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\n" + strings.ReplaceAll(strings.Join(events, " END:VEVENT BEGIN:VEVENT UID:1 "), " ", "\n") + "\nEND:VEVENT\nEND:VCALENDAR"
 }
 
+func TestTheBareLinesOfADescriptionNeitherOpenNorCloseAnything(t *testing.T) {
+	for _, lines := range []string{"Begin:noon", "End:17:00", "Begin:10:00 End:17:00"} {
+		got, err := list(calendarOf("DESCRIPTION:Programme "+lines+" DTSTART:20270323T100000Z SUMMARY:Fair"), from, to)
+		if want := "03-23 10:00-10:00 Fair"; got != want || err != nil {
+			t.Errorf("with %s: %q, %v", lines, got, err)
+		}
+	}
+}
+
 func TestExportsOfEachServiceReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	for name, want := range map[string]string{
 		"google": `03-22 08:30-08:45 Stand-up
@@ -73,7 +82,7 @@ func TestExportsOfEachServiceReadTheSameHoweverTheyAreSaved(t *testing.T) {
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 		windows, _ := charmap.Windows1252.NewEncoder().String(crlf)
 		var folded strings.Builder
-		for line := range strings.Lines(string(unfold([]byte(clean)))) {
+		for line := range strings.Lines(string(unfold(nil, []byte(clean)))) {
 			for part := range slices.Chunk([]byte(strings.TrimSuffix(line, "\n")), 3) { // which splits characters too
 				folded.WriteString(string(part) + "\r\n\t")
 			}

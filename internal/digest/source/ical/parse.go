@@ -34,18 +34,20 @@ type property struct {
 // Parse reads a file. charset is what a server called its encoding, if anything.
 func Parse(data []byte, charset string) (*Calendar, error) {
 	// A fold may split a character of UTF-8, but in UTF-16 it shows only once decoded.
-	content := string(unfold(document.UTF8(unfold(data), charset)))
+	decoded := document.UTF8(unfold(make([]byte, 0, len(data)), data), charset)
+	content := string(unfold(decoded[:0], decoded))
 	c := &Calendar{definitions: map[string]*component{}}
 	var open []*component
 	whole := false
 	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		// Some write a description's line breaks as they are, and one of its lines may be "End: 5 pm".
 		switch p := split(line); {
 		case p.name == "BEGIN":
-			if kind := strings.ToUpper(p.value); len(open) > 0 || kind == "VCALENDAR" {
+			if kind := strings.ToUpper(p.value); len(open) > 0 && isComponent(kind) || kind == "VCALENDAR" {
 				open = append(open, &component{kind: kind})
 			}
 		case len(open) == 0:
-		case p.name == "END":
+		case p.name == "END" && strings.EqualFold(p.value, open[len(open)-1].kind):
 			done := open[len(open)-1]
 			open, whole = open[:len(open)-1], true
 			if c.add(done); len(open) > 0 && open[len(open)-1].kind == "VTIMEZONE" {
@@ -77,6 +79,15 @@ func (c *Calendar) add(done *component) {
 	}
 }
 
+func isComponent(kind string) bool {
+	switch kind {
+	case "VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE", "STANDARD", "DAYLIGHT", "VALARM",
+		"VAVAILABILITY", "AVAILABLE", "PARTICIPANT", "VLOCATION", "VRESOURCE", "VVENUE":
+		return true
+	}
+	return strings.HasPrefix(kind, "X-")
+}
+
 func used(name string) bool {
 	switch name {
 	case "UID", "SEQUENCE", "STATUS", "TRANSP", "SUMMARY", "DESCRIPTION", "LOCATION", "URL", "ORGANIZER", "ATTENDEE",
@@ -87,8 +98,8 @@ func used(name string) bool {
 	return false
 }
 
-func unfold(data []byte) []byte {
-	unfolded := make([]byte, 0, len(data))
+// unfold appends data with its folded lines joined. The two may start at the same place.
+func unfold(unfolded, data []byte) []byte {
 	for {
 		end := bytes.IndexAny(data, "\r\n")
 		if end < 0 {
