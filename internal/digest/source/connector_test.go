@@ -192,18 +192,22 @@ func TestTheValidatorNamesEachFaultAndInstallsNothing(t *testing.T) {
 	w := newSandboxedWorld(t)
 	good, manifest := example(), "connector.json"
 	for want, files := range map[string]pack{
-		"has no connector.json":            {"main.py": ""},
-		`unknown field "host"`:             good.with(manifest, `"hosts"`, `"host"`),
-		`the id "../up" must be`:           good.with(manifest, `"uptime"`, `"../up"`),
-		"name of a built-in source":        good.with(manifest, `"uptime"`, `"research"`),
-		"no scheme, path or wildcard":      good.with(manifest, "api.uptime", "*.uptime"),
-		"run must name an executable file": good.with(manifest, "main.py", "/bin/sh"),
-		"name must be one line":            good.with(manifest, `"Uptime"`, `"Up\u202etime"`),
-		`category "down" is there twice`:   good.with(manifest, `"up"`, `"down"`),
-		"needs a made-up value for token":  good.with("mock.json", "token", "key"),
-		"mock.json has no response for":    good.with("mock.json", "v1/me", "v1/you"),
-		"SyntaxError":                      good.with("main.py", "def main():", "def main()"),
-		"it reported success":              good.with("main.py", `send(type="error", message=str(failure))`, `send(type="done")`),
+		"has no connector.json":                       {"main.py": ""},
+		`unknown field "host"`:                        good.with(manifest, `"hosts"`, `"host"`),
+		`the id "../up" must be`:                      good.with(manifest, `"uptime"`, `"../up"`),
+		"name of a built-in source":                   good.with(manifest, `"uptime"`, `"research"`),
+		"no scheme, path or wildcard":                 good.with(manifest, "api.uptime", "*.uptime"),
+		"run must name an executable file":            good.with(manifest, "main.py", "/bin/sh"),
+		"name must be one line":                       good.with(manifest, `"Uptime"`, `"Up\u202etime"`),
+		`category "down" is there twice`:              good.with(manifest, `"up"`, `"down"`),
+		"needs a made-up value for token":             good.with("mock.json", "token", "key"),
+		"mock.json has no response for":               good.with("mock.json", "v1/me", "v1/you"),
+		"id has a JSON number where a string belongs": good.with("main.py", `str(event["id"])`, `event["id"]`),
+		"a time must be a string in RFC 3339":         good.with("mock.json", "08:40:00Z", "08:40:00"),
+		"connector.json: line 3":                      good.with(manifest, `"uptime"`, `'uptime'`),
+		"it is not UTF-8":                             good.with("main.py", "print(json.dumps(message), flush=True)", `sys.stdout.buffer.write(json.dumps(message).replace("ama", "\xe5").encode("latin-1") + b"\n"); sys.stdout.flush()`),
+		"SyntaxError":                                 good.with("main.py", "def main():", "def main()"),
+		"it reported success":                         good.with("main.py", `send(type="error", message=str(failure))`, `send(type="done")`),
 	} {
 		w.has(w.install(files), "error: ", want)
 	}
@@ -213,7 +217,7 @@ func TestTheValidatorNamesEachFaultAndInstallsNothing(t *testing.T) {
 	testenv.Must(t, os.Truncate(huge+"/test.py", 1<<30))
 	w.has(w.installFrom(huge), "larger than 64 MiB")
 
-	w.has(says(w.shelf.Validate(w.ctx, w.Hub, api.ConnectorFolder{Path: w.write(good.with(manifest, "{", "\ufeff{\r"))})), "Installed:false", "mocked sync gives 1 item")
+	w.has(says(w.shelf.Validate(w.ctx, w.Hub, api.ConnectorFolder{Path: w.write(good.with(manifest, "{", "\ufeff{\r"))})), "Installed:false", `mocked sync gives 1 item, starting with "Shop is down"`)
 	if left := must(os.ReadDir(w.shelf.Dir))(t); len(left) > 0 {
 		t.Errorf("%v was left behind", left)
 	}

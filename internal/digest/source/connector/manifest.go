@@ -5,15 +5,18 @@ package connector
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"otomo/internal/api"
 	"otomo/internal/digest/source"
@@ -60,14 +63,30 @@ type field struct {
 
 // decode reads one JSON value. A key that is not known is a slip, and an error.
 func decode(data []byte, into any) error {
+	if !utf8.Valid(data) {
+		return errors.New("it is not UTF-8")
+	}
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.DisallowUnknownFields()
 	if err := d.Decode(into); err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+		return reword(err, data)
 	} else if _, err := d.Token(); !errors.Is(err, io.EOF) {
 		return errors.New("there is more after the first value")
 	}
 	return nil
+}
+
+// reword puts an error of the decoder's in the terms of JSON, for an author who knows no Go.
+func reword(err error, data []byte) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		want := map[reflect.Kind]string{reflect.String: "a string", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "an array"}[wrong.Type.Kind()]
+		return fmt.Errorf("%s has a JSON %s where %s belongs", cmp.Or(wrong.Field, "it"), wrong.Value, cmp.Or(want, "an object"))
+	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n")), err)
+	} else if _, ok := errors.AsType[*time.ParseError](err); ok || strings.HasPrefix(err.Error(), "Time.") {
+		return errors.New(`a time must be a string in RFC 3339 with a zone, such as "2027-03-22T09:00:00Z"`)
+	}
+	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 }
 
 func readJSON(dir, name string, limit int64, into any) error {

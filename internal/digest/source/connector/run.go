@@ -126,7 +126,7 @@ func (r *run) converse(ctx context.Context, stdin io.Writer, stdout io.Reader) (
 		case "done", "error":
 			return r.end(line)
 		default:
-			err = errors.New("it wrote a line that is no request, item, done or error; anything else belongs on stderr")
+			err = errors.New("it wrote a line that is not one JSON object of the type request, item, done or error; anything else belongs on stderr")
 		}
 		if err != nil {
 			return source.Reading{}, err

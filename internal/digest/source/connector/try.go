@@ -100,7 +100,8 @@ func (s *Shelf) try(ctx context.Context, dir string, m manifest) ([]string, erro
 	} else if len(found.Items) == 0 {
 		return nil, fmt.Errorf("the mocked sync gave no item; let %s hold something to report", mockFile)
 	}
-	passed = append(passed, "a mocked probe succeeds", "a mocked sync gives "+text.Count(len(found.Items), "item"))
+	passed = append(passed, "a mocked probe succeeds",
+		fmt.Sprintf("a mocked sync gives %s, starting with %q", text.Count(len(found.Items), "item"), text.Line(found.Items[0].Title, 100)))
 	if found.Cursor != nil {
 		next := &run{manifest: m, query: q, fetch: canned.fetch}
 		next.query.Cursor, _ = json.Marshal(found.Cursor) // a string
