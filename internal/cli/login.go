@@ -183,8 +183,13 @@ func (a *app) pickModel(ctx context.Context, keyboard *term.Keyboard, models []s
 }
 
 func readKey(ctx context.Context, keyboard *term.Keyboard, provider string) (string, error) {
+	return readSecret(ctx, keyboard, "API key for "+provider+" (Enter if it has one already, or needs none): ")
+}
+
+// readSecret returns a line that is typed unseen, or the first that is piped in.
+func readSecret(ctx context.Context, keyboard *term.Keyboard, prompt string) (string, error) {
 	if keyboard != nil && term.Is(os.Stdin) {
-		return keyboard.Secret(ctx, "API key for "+provider+" (Enter if it has one already, or needs none): ")
+		return keyboard.Secret(ctx, prompt)
 	}
 	piped, err := io.ReadAll(io.LimitReader(os.Stdin, 64<<10))
 	// Password managers print notes after the first line.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,7 +129,7 @@ func (a *app) addAddress(ctx context.Context, args []string) error {
 	}
 	address := strings.Join(args[1:], "")
 	if address == "" && s.Takes != "" {
-		if address, err = readSecret(ctx, "The "+s.Takes+"'s address: "); err != nil {
+		if address, err = needSecret(ctx, "The "+s.Takes+"'s address: "); err != nil {
 			return err
 		}
 	}
@@ -153,23 +152,17 @@ func (a *app) setSourceField(ctx context.Context, args []string) error {
 	case s.Fields[i].Secret && v.Value != "":
 		return errors.New("other users can read a command line; leave the secret out, to be asked for it, or pipe it in")
 	case len(args) == 2:
-		if v.Value, err = readSecret(ctx, s.Fields[i].Label+": "); err != nil {
+		if v.Value, err = needSecret(ctx, s.Fields[i].Label+": "); err != nil {
 			return err
 		}
 	}
 	return changeSource(ctx, a, api.SetSourceField, v)
 }
 
-// readSecret returns a line that is typed unseen, or the first that is piped in.
-func readSecret(ctx context.Context, prompt string) (secret string, err error) {
-	if keyboard := term.OpenKeyboard(); keyboard != nil && term.Is(os.Stdin) {
-		secret, err = keyboard.Secret(ctx, prompt)
-	} else {
-		var piped []byte
-		piped, err = io.ReadAll(io.LimitReader(os.Stdin, 64<<10))
-		secret, _, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(piped), "\ufeff")), "\n")
-	}
-	if secret = strings.TrimSpace(secret); err == nil && secret == "" {
+// needSecret is [readSecret] for a value that cannot be left out.
+func needSecret(ctx context.Context, prompt string) (string, error) {
+	secret, err := readSecret(ctx, term.OpenKeyboard(), prompt)
+	if err == nil && strings.TrimSpace(secret) == "" {
 		err = errors.New("nothing was given, so nothing was changed")
 	}
 	return secret, err
