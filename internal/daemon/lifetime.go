@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -32,6 +33,7 @@ func (d *daemon) rest(ctx context.Context, mayExit bool) {
 		case <-d.clients.changed:
 			settled, idle = time.After(settleTime), time.After(idleExit)
 		case <-settled:
+			runtime.GC() // what is in a sync.Pool goes only with the second collection
 			debug.FreeOSMemory()
 		case <-expire:
 			before := time.Now().Add(-retention)

@@ -30,6 +30,8 @@ type Deps struct {
 	Sources func() []Source
 	// Changed tells panels to read again.
 	Changed func()
+	// Worked is called after each sync, whose garbage an idle daemon would hold for minutes.
+	Worked func()
 }
 
 // A Hub holds every source.

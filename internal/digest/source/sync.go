@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -68,9 +67,7 @@ func (f feeder) Sync(ctx context.Context, report func([]evidence.Record) error) 
 	if source.Group == api.NativeSource {
 		report = func(records []evidence.Record) error { return h.deps.Digest.Event(ctx, e.name, records...) }
 	}
-	if source.Takes != "" { // a document is megabytes, which an idle daemon would hold for minutes
-		defer debug.FreeOSMemory()
-	}
+	defer h.deps.Worked()
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h.mu.Lock()

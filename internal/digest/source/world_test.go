@@ -54,7 +54,7 @@ func newWorld(t *testing.T, builtIn ...source.Source) *world {
 			Templates: template.Library(filepath.Join(dirs.Config, "templates")), Now: clock, Changed: func() {},
 		})
 		w.Hub = source.New(source.Deps{
-			DB: db, Keys: secrets, Digest: w.digest, Home: dirs.Home, Now: clock, Changed: func() {},
+			DB: db, Keys: secrets, Digest: w.digest, Home: dirs.Home, Now: clock, Changed: func() {}, Worked: func() {},
 			Sources: func() []source.Source { return append(w.shelf.Sources(), builtIn...) },
 		})
 	}

@@ -62,7 +62,7 @@ func Get(ctx context.Context, public web.Public, location string, unless web.Ver
 	if err != nil || location == "" {
 		return Document{}, errors.New("the keyring no longer holds its address; remove it and add it again")
 	}
-	header := http.Header{}
+	header := http.Header{"Connection": {"close"}} // the next request is minutes away
 	if u.User != nil {
 		password, _ := u.User.Password()
 		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
