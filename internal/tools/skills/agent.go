@@ -70,6 +70,8 @@ func ownName(word string) string {
 		return "list_files"
 	case "bash":
 		return "run_shell"
+	case "webfetch", "websearch":
+		return "web_" + strings.TrimPrefix(word, "web")
 	}
 	return word
 }

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -132,12 +134,15 @@ func quoteProse(settings string) string {
 	return b.String()
 }
 
+var toolWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\([^)]*\)?|[^\s,(])+`) })
+
 // words reads a list, or text with commas or spaces between its items.
 func words(value yaml.Node) ([]string, error) {
 	list := []string{}
 	var line string
 	if value.Decode(&line) == nil {
-		return append(list, strings.Fields(strings.ReplaceAll(line, ",", " "))...), nil
+		// "Bash(git grep *)" is one item, or its words would pass for tools.
+		return append(list, toolWord().FindAllString(line, -1)...), nil
 	}
 	if value.Decode(&list) != nil {
 		return nil, fmt.Errorf("line %d: tools must be a list, such as [read, grep]", value.Line)

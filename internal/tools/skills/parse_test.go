@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -93,4 +94,11 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%+v", doc)
 		}
 	})
+}
+
+func TestAToolWithAPatternIsOneWord(t *testing.T) {
+	doc, err := parse("---\ndescription: d\ntools: Read, Bash(git grep *, write) WebFetch\n---\nb", "a")
+	if want := []string{"Read", "Bash(git grep *, write)", "WebFetch"}; err != nil || !slices.Equal(doc.tools, want) {
+		t.Errorf("%q, %v", doc.tools, err)
+	}
 }
