@@ -33,7 +33,11 @@ func (a *Accounts) inBrowser(ctx context.Context, name string, p config.Provider
 	var r record
 	if err := a.change(ctx, name, func(known record) record {
 		known.Host = cmp.Or(known.Host, uuid.New().URN())
-		r = known.signedOut()
+		// A registration is one account's, and the browser may show a refusal that never comes
+		// back. So one that is not in use is given up, unless this sign-in succeeds with it.
+		if r = known.signedOut(); known.Access == "" {
+			known.ClientID = ""
+		}
 		return known
 	}); err != nil {
 		return r, err
@@ -65,13 +69,12 @@ func (a *Accounts) inBrowser(ctx context.Context, name string, p config.Provider
 		if app.ClientID, err = issuedClient(answer, r.ClientID); err != nil {
 			return err
 		}
-		// The registration stands even if the rest fails, and the next try should reuse it.
-		r.ClientID = app.ClientID
-		if err := a.change(ctx, name, func(known record) record {
-			known.ClientID = r.ClientID
-			return known
-		}); err != nil {
-			return err
+		// A new registration stands even if the rest fails, and the next try should reuse it.
+		if r.ClientID == "" {
+			r.ClientID = app.ClientID
+			if err := a.change(ctx, name, func(record) record { return r.signedOut() }); err != nil {
+				return err
+			}
 		}
 		token, err := app.Exchange(ctx, answer.Get("code"), resource, oauth2.VerifierOption(verifier))
 		if codeOf(err) == "invalid_grant" {

@@ -88,6 +88,21 @@ func TestASignInOutlastsARestartAndItsRegistrationASignOut(t *testing.T) {
 	}
 }
 
+func TestARegistrationThatFailsAgainMakesWayForAnotherAccount(t *testing.T) {
+	w := newWorld(t)
+	w.server.With(func(s *state) { s.Refusal = "invalid_grant" })
+	var ids []string
+	for range 3 {
+		if w.signIn(w.server.ChatGPT()) == nil {
+			t.Fatal("a free plan signed in")
+		}
+		ids = append(ids, w.server.Seen().Authorizations[len(ids)].Get("client_id"))
+	}
+	if !slices.Equal(ids, []string{newClient, signintest.ClientID, newClient}) {
+		t.Errorf("it asked as %q", ids)
+	}
+}
+
 func TestAWrongAnswerSignsNobodyIn(t *testing.T) {
 	for want, wrong := range map[string]state{
 		"declined":        {Callback: url.Values{"error": {"access_denied"}}},
