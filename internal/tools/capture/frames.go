@@ -20,6 +20,8 @@ const (
 
 	// glowLayer shows that the hands are at work, and lets clicks through.
 	glowLayer = "otomo-hands"
+	// osdLayer shows the volume and the like. It fills the screen, and lets clicks through too.
+	osdLayer = "omarchy-osd"
 	// panelLayer is any of the shell's panels, ours among them.
 	panelLayer = "omarchy-keyboard-panel"
 )
@@ -130,7 +132,7 @@ func (s *scene) recipient(at *image.Point) (hypr.Window, error) {
 		switch {
 		case screen.SecretApp(layer.Namespace):
 			return hypr.Window{}, errors.New("a prompt for a password is open, which only the user may answer")
-		case !layer.Above() || layer.Namespace == glowLayer:
+		case !layer.Above() || layer.Namespace == glowLayer || layer.Namespace == osdLayer:
 		case at != nil && at.In(layer.Rect()), at == nil && mayHoldKeyboard(layer, shown):
 			return hypr.Window{}, fmt.Errorf("the desktop's own %s is in the way, and input goes only to apps", text.Line(layer.Namespace, 64))
 		}
@@ -151,7 +153,7 @@ func (s *scene) recipient(at *image.Point) (hypr.Window, error) {
 // mayHoldKeyboard guesses at what Hyprland does not tell. A menu or a panel lies
 // over the windows, where a bar or a dock has room of its own.
 func mayHoldKeyboard(layer hypr.Layer, shown []hypr.Window) bool {
-	passive := []string{"omarchy-bar", "omarchy-notifications", "omarchy-osd", "notifications", "swayosd", "waybar", glowLayer + "-stop", "otomo-voice"}
+	passive := []string{"omarchy-bar", "omarchy-notifications", "notifications", "swayosd", "waybar", glowLayer + "-stop", "otomo-voice"}
 	return !slices.Contains(passive, layer.Namespace) && layer.Width*layer.Height > 1 &&
 		slices.ContainsFunc(shown, func(w hypr.Window) bool { return w.Rect().Overlaps(layer.Rect()) })
 }

@@ -164,6 +164,8 @@ func TestInputThatIsRefused(t *testing.T) {
 		{"a tab of passwords", "click", click, "passwords", retitle("Bitwarden Web vault")},
 		{"a notification in the way", "click", click, "in the way", layer("omarchy-notifications", 200)},
 		{"our stop button", "click", click, "in the way", layer("otomo-hands-stop", 200)},
+		{"our voice card", "click", click, "in the way", layer("otomo-voice", 200)},
+		{"our sheet for clips", "press_key", key, "in the way", layer("selection", 800)},
 		{"a menu that has the keyboard", "type_text", `"text":"a"`, "in the way", layer("omarchy-menu", 800)},
 		{"our own window", "press_key", key, "Otomo's", func(s *hyprtest.State) { s.Windows[0].Class = "org.quickshell" }},
 	} {
@@ -181,6 +183,23 @@ func TestInputThatIsRefused(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestInputPassesTheLayersThatDoNotTakeIt(t *testing.T) {
+	t.Parallel()
+	b := newHandsBench(t)
+	b.hypr.Edit(func(s *hyprtest.State) {
+		s.Layers = []hypr.Layer{
+			{Namespace: "otomo-hands", Width: 1280, Height: 800},
+			{Namespace: "omarchy-osd", Width: 1280, Height: 800},
+			{Namespace: "otomo-hands-stop", Width: 100, Height: 100},
+			{Namespace: "otomo-voice", Width: 100, Height: 100},
+		}
+	})
+	b.act(b.look(`{}`), "click", `"x":150,"y":150`)
+	if r := b.act(b.look(`{}`), "type_text", `"text":"a"`); b.input() != "button 0x110 1\nbutton 0x110 0\ntype [a]\n" {
+		t.Errorf("it sent %q: %s", b.input(), r.JSON)
 	}
 }
 
