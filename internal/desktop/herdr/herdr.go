@@ -23,6 +23,8 @@ const (
 // ErrNotRunning says that Herdr is installed, but its server is not up.
 var ErrNotRunning = errors.New("herdr is not running")
 
+var errPaneBusy = errors.New("the pane is not at a shell's prompt")
+
 // An Error is a refusal in Herdr's words.
 type Error struct {
 	Code    string `json:"code"`
@@ -33,7 +35,7 @@ func (e *Error) Error() string { return "herdr: " + text.Line(e.Message, 300) }
 
 // Is makes Herdr's report of a missing server match [ErrNotRunning].
 func (e *Error) Is(target error) bool {
-	return target == ErrNotRunning && e.Code == "server_not_running"
+	return target == ErrNotRunning && e.Code == "server_not_running" || target == errPaneBusy && e.Code == "agent_pane_busy"
 }
 
 // A Client speaks to the user's default Herdr session.

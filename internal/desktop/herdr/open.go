@@ -53,7 +53,10 @@ func (c *Client) Open(ctx context.Context, task Task) error {
 	}
 	tab, err := c.newTab(ctx, workspaces, task)
 	if err == nil {
-		err = c.do(ctx, append([]string{"agent", "start", task.Name, "--kind", task.Kind, "--pane", tab.Pane.ID, "--timeout", "30000", "--"}, task.Args...)...)
+		// A new pane is busy for as long as its shell runs the user's start-up commands.
+		err = whileRefused(ctx, errPaneBusy, func() error {
+			return c.do(ctx, append([]string{"agent", "start", task.Name, "--kind", task.Kind, "--pane", tab.Pane.ID, "--timeout", "30000", "--"}, task.Args...)...)
+		})
 	}
 	refusal, _ := errors.AsType[*Error](err)
 	switch {
@@ -76,22 +79,31 @@ func (c *Client) Open(ctx context.Context, task Task) error {
 }
 
 // raise brings Herdr's window forward, opening one if need be, and waits for its server.
-func (c *Client) raise(ctx context.Context) ([]Workspace, error) {
-	launchErr := c.runner.Launch(proc.Cmd{Argv: []string{"omarchy-launch-or-focus-tui", program}}, pollInterval)
+func (c *Client) raise(ctx context.Context) (workspaces []Workspace, err error) {
+	list := func() (err error) {
+		workspaces, err = c.Workspaces(ctx)
+		return err
+	}
+	if launchErr := c.runner.Launch(proc.Cmd{Argv: []string{"omarchy-launch-or-focus-tui", program}}, pollInterval); launchErr != nil {
+		if err = list(); errors.Is(err, ErrNotRunning) {
+			err = fmt.Errorf("%w, and %w; run `herdr` in a terminal first", ErrNotRunning, launchErr)
+		}
+	} else if err = whileRefused(ctx, ErrNotRunning, list); errors.Is(err, ErrNotRunning) {
+		err = errors.New("herdr did not start; run `herdr` in a terminal to see why")
+	}
+	return workspaces, err
+}
+
+// whileRefused tries again for as long as the error is a passing one, up to [startTime].
+func whileRefused(ctx context.Context, passing error, try func() error) error {
 	for deadline := time.Now().Add(startTime); ; {
-		workspaces, err := c.Workspaces(ctx)
-		switch {
-		case !errors.Is(err, ErrNotRunning):
-			return workspaces, err
-		case launchErr != nil:
-			return nil, fmt.Errorf("%w, and %w; run `herdr` in a terminal first", ErrNotRunning, launchErr)
-		case time.Now().After(deadline):
-			return nil, errors.New("herdr did not start; run `herdr` in a terminal to see why")
+		if err := try(); !errors.Is(err, passing) || time.Now().After(deadline) {
+			return err
 		}
 		select {
 		case <-time.After(pollInterval):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }
