@@ -51,14 +51,16 @@ func (h *harnessTurn) actionOf(ctx context.Context, call acp.ToolCall) gate.Acti
 	}
 	action := gate.Action{Tool: "write_file", Effect: gate.Consequential, Reason: "it changes files", IsDiff: true}
 	var names []string
+	whole := call.Kind == "edit"
 	for _, part := range call.Content {
-		if part.Type == "diff" && filepath.IsAbs(part.Path) {
+		if part.Type == "diff" {
+			whole = whole && filepath.IsAbs(part.Path)
 			name := h.Box.Guard.Short(filepath.Clean(part.Path))
 			action.Touches, names = append(action.Touches, filepath.Clean(part.Path)), append(names, name)
 			action.Detail += udiff.Unified(name, name, part.Old, part.New)
 		}
 	}
-	if action.Detail == "" || call.Kind != "edit" {
+	if action.Detail == "" || !whole {
 		return gate.Action{
 			Tool: agentStep, Effect: gate.Unknown, Target: text.Line(call.Title, 200),
 			Forbidden: "only a command or a change of files that can be shown whole may be approved",
@@ -66,6 +68,9 @@ func (h *harnessTurn) actionOf(ctx context.Context, call acp.ToolCall) gate.Acti
 	}
 	action.Target = strings.Join(names, ", ")
 	action.Summary = "Change " + action.Target
+	if !slices.Contains(h.Box.Offered(false), h.Box.Find(action.Tool)) {
+		action.Forbidden = action.Tool + " is switched off in tools.disabled"
+	}
 	return action
 }
 
