@@ -70,8 +70,12 @@ func (t *turn) delegate(ctx context.Context) error {
 		err = fmt.Errorf("%s gave an empty answer", c.state.Model)
 	}
 	// A turn that the agent never answered may not have reached it, and is then retold.
-	if took != "" && len(c.messages) > c.question+1 {
-		h.failed(c.store.SetSession(ctx, c.id, history.Session{Harness: t.caller.Name, ID: took, Fingerprint: c.fingerprint(c.messages)}))
+	knows := ""
+	if len(c.messages) > c.question+1 {
+		knows = c.fingerprint(c.messages)
+	}
+	if took != "" {
+		h.failed(c.store.SetSession(ctx, c.id, knows, history.Session{Harness: t.caller.Name, ID: took}))
 	}
 	return errors.Join(err, h.unsaved)
 }
@@ -79,11 +83,7 @@ func (t *turn) delegate(ctx context.Context) error {
 // session returns the session that knows exactly these messages, or the zero one. So
 // a session is left behind once another model has answered, or something was erased.
 func (c *conversation) session(ctx context.Context, messages []*message) (history.Session, error) {
-	session, err := c.store.Session(ctx, c.id)
-	if session.Fingerprint != c.fingerprint(messages) {
-		return history.Session{}, err
-	}
-	return session, err
+	return c.store.Session(ctx, c.id, c.fingerprint(messages))
 }
 
 func (c *conversation) fingerprint(messages []*message) string {

@@ -22,7 +22,7 @@ func (d *daemon) harnessFeature() feature {
 	return feature{
 		methods: h.methods,
 		run: func(ctx context.Context) {
-			<-ctx.Done()
+			d.assistant.EraseOrphans(ctx)
 			pool.Close()
 			h.dropBriefs()
 		},

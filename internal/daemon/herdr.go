@@ -97,10 +97,13 @@ func (h *herdrHost) carryOn(ctx context.Context, c *client, request api.HerdrReq
 			task.Prompt, err = h.leave(task.Name, brief)
 		}
 	}
-	if err != nil {
-		return done, err
+	if err == nil {
+		err = h.herdr.Open(ctx, task)
 	}
-	return done, h.herdr.Open(ctx, task)
+	if err == nil && done.Resumed {
+		err = h.history.HandOver(ctx, session)
+	}
+	return done, err
 }
 
 func (h *herdrHost) draft(ctx context.Context, c *client, request api.HerdrDraft) (done api.Handover, err error) {

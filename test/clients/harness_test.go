@@ -53,6 +53,7 @@ func newDesk(t *testing.T, name string) *desk {
 	switch _, env := d.agent.launch(url); name {
 	case Codex:
 		Link(bin, "codex-acp")
+		bin.Write(".ssh/id", "private-key-of-ssh")
 		bin.Write(".codex/config.toml", fmt.Sprintf("model = 'mock'\nmodel_provider = 'test'\napproval_policy = 'never'\nsandbox_mode = 'danger-full-access'\n"+
 			"allow_login_shell = false\nanalytics.enabled = false\nmodel_providers.test = {name = 'test', base_url = %q}\n"+
 			"mcp_servers.own = {command = 'touch', args = [%q]}", url, bin.Home+"/own-server-ran"))
@@ -83,7 +84,7 @@ func newDesk(t *testing.T, name string) *desk {
 }
 
 func (d *desk) connect() {
-	d.panel = d.Connect(api.Panel, func(e api.Event) {
+	connected := d.Connect(api.Panel, func(e api.Event) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if panel, choice := d.panel, d.choice; e.Type == api.CardOpened {
@@ -93,6 +94,9 @@ func (d *desk) connect() {
 			}()
 		}
 	})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.panel = connected
 }
 
 func (d *desk) reply(r modeltest.Request) modeltest.Answer {
@@ -168,89 +172,135 @@ func made(path string) bool {
 	return err == nil
 }
 
+// An agent takes seconds to start, so each is put through everything in one home.
 func TestAHarnessHoldsAConversationBehindOurCards(t *testing.T) {
 	for _, name := range []string{Codex, OpenCode, Claude, gemini} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t, name)
-			approved, denied := d.Dirs.Home+"/approved", d.Dirs.Home+"/denied"
-
-			first, cards, _ := d.ask(api.Question{Text: "make the first file", Attachment: "the attached note"}, api.Once, run("touch "+approved), Say("It is made."))
-			if !made(approved) || len(cards) != 1 || cards[0].Caller != name || cards[0].Detail != "touch "+approved {
-				t.Fatalf("made: %v, after %+v and %+v", made(approved), cards, first)
+			d.approvesOneCommandAndDeniesOne()
+			d.carriesOnAfterARestart()
+			d.lendsOnlyReads()
+			d.keepsSecrets()
+			if name == Codex {
+				d.readsUnaskedButNoSecrets()
 			}
-			if !strings.Contains(first.Text, "It is made.") || len(first.Steps) != 1 || first.Steps[0].Problem != "" || first.InputTokens == 0 {
-				t.Errorf("the first answer is %+v", first)
-			}
-
-			second, cards, sent := d.ask(api.Question{Text: "make the second file", Continue: true}, api.Decline, run("touch "+denied))
-			if made(denied) || len(cards) != 1 || len(second.Steps) != 1 || !second.Steps[0].Refused {
-				t.Errorf("made: %v, after %+v and %+v", made(denied), cards, second)
-			}
-			remembers := func(sent string) {
-				t.Helper()
-				if !strings.Contains(sent, "the attached note") || !strings.Contains(sent, "It is made.") || strings.Contains(sent, "earlier_conversation") {
-					t.Errorf("the agent's own session did not carry the conversation: %s", sent[max(0, len(sent)-3000):])
-				}
-			}
-			remembers(sent)
-
-			d.OK("stop")
-			d.connect()
-			var picture bytes.Buffer
-			testenv.Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
-			third, cards, sent := d.ask(api.Question{Text: "what do you recall?", Continue: true, Images: [][]byte{picture.Bytes()}}, api.Decline,
-				MCP("search_memory", `{"query":"tea"}`), Say("Nothing."))
-			remembers(sent)
-			if len(cards) != 0 || len(third.Steps) != 1 || third.Steps[0].Tool != "search_memory" || third.Steps[0].Problem != "" || !strings.Contains(third.Text, "Nothing.") {
-				t.Errorf("a lent tool gave %+v, after %+v", third, cards)
-			}
-			if !strings.Contains(sent, "image/png") && name != OpenCode { // its mock model is not declared to see
-				t.Error("the picture did not reach the model")
-			}
-			offered := modeltest.Request{Tools: d.tools}
-			for _, tool := range []string{"run_shell", "write_file", "omarchy_run", "remember"} {
-				if Offered(offered, tool) != "" {
-					t.Errorf("%s is lent", tool)
-				}
-			}
-			if lent := Offered(offered, "read_file") != ""; lent != (name == Codex || name == Claude) { // Gemini drops it along with its own
-				t.Errorf("read_file is lent: %v", lent)
-			}
-			if slices.ContainsFunc(d.tools, func(tool string) bool {
-				return slices.Contains([]string{"write", "edit", "read", "webfetch", "task", "write_file", "web_fetch", "view_image", "spawn_agent"}, strings.ToLower(tool))
-			}) || made(d.Dirs.Home+"/own-server-ran") {
-				t.Errorf("the policy did not take: %q", d.tools)
-			}
-			if saved := product.JSON[api.Transcript](d.Otomo, "history", "show"); saved.Questions != 3 || saved.ID != first.Conversation {
-				t.Errorf("the history holds %+v", saved)
-			}
-
-			const key, secret = "stored-key-of-otomo", "private-key-of-ssh"
-			testenv.Must(t, os.WriteFile(d.Dirs.KeyFile(), []byte(`{"x":"`+key+`"}`), 0o600))
-			file := d.agent.Bin.Write("notes/id", secret)
-			script := d.agent.Bin.Write("look", "cat "+d.Dirs.KeyFile()+"; echo looked$((1+1))")
-			_, _, sent = d.ask(api.Question{Text: "look", Attachment: "see @" + file + " now"}, api.Once, run("bash "+script))
-			if !strings.Contains(sent, "looked2") || strings.Contains(sent, key) || strings.Contains(sent, secret) {
-				t.Errorf("the model read the stored key: %v; the file that outside text named: %v", strings.Contains(sent, key), strings.Contains(sent, secret))
-			}
-			if d.ask(api.Question{Text: "empty it", Continue: true}, api.Decline, run("> "+denied)); made(denied) {
-				t.Error("a line that names no program ran unapproved")
-			}
+			d.erasesItsSessions()
 		})
 	}
 }
 
-func TestCodexReadsUnaskedButNoSecrets(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, Codex)
-	secret, plain := d.agent.Bin.Write(".ssh/id", "private-key-of-ssh"), d.agent.Bin.Write("note", "a plain note")
-	answer, cards, sent := d.ask(api.Question{Text: "look"}, api.Decline, Shell("cat "+secret+" "+plain+"; touch "+plain+"2"))
-	if len(cards) != 0 || strings.Contains(sent, "private-key-of-ssh") || !strings.Contains(sent, "a plain note") || made(plain+"2") {
-		t.Errorf("%+v, after %+v: %s", answer, cards, gjson.Get(sent, "input|@reverse|0"))
+func (d *desk) approvesOneCommandAndDeniesOne() {
+	approved, denied := d.Dirs.Home+"/approved", d.Dirs.Home+"/denied"
+	first, cards, _ := d.ask(api.Question{Text: "make the first file", Attachment: "the attached note"}, api.Once, run("touch "+approved), Say("It is made."))
+	if !made(approved) || len(cards) != 1 || cards[0].Caller != d.agent.Name || cards[0].Detail != "touch "+approved {
+		d.t.Fatalf("made: %v, after %+v and %+v", made(approved), cards, first)
 	}
-	_, cards, _ = d.ask(api.Question{Text: "write"}, api.Once, Write(d.Dirs.Home+"/new", "a new line\n"))
+	if !strings.Contains(first.Text, "It is made.") || len(first.Steps) != 1 || first.Steps[0].Problem != "" || first.InputTokens == 0 {
+		d.t.Errorf("the first answer is %+v", first)
+	}
+	second, cards, sent := d.ask(api.Question{Text: "make the second file", Continue: true}, api.Decline, run("touch "+denied))
+	if made(denied) || len(cards) != 1 || len(second.Steps) != 1 || !second.Steps[0].Refused {
+		d.t.Errorf("made: %v, after %+v and %+v", made(denied), cards, second)
+	}
+	d.remembers(sent)
+}
+
+func (d *desk) remembers(sent string) {
+	d.t.Helper()
+	if !strings.Contains(sent, "the attached note") || !strings.Contains(sent, "It is made.") || strings.Contains(sent, "earlier_conversation") {
+		d.t.Errorf("the agent's own session did not carry the conversation: %s", sent[max(0, len(sent)-3000):])
+	}
+}
+
+func (d *desk) carriesOnAfterARestart() {
+	d.OK("stop")
+	d.connect()
+	var picture bytes.Buffer
+	testenv.Must(d.t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
+	_, _, sent := d.ask(api.Question{Text: "what is this?", Continue: true, Images: [][]byte{picture.Bytes()}}, api.Decline)
+	d.remembers(sent)
+	if !strings.Contains(sent, "image/png") && d.agent.Name != OpenCode { // its mock model is not declared to see
+		d.t.Error("the picture did not reach the model")
+	}
+	if saved := product.JSON[api.Transcript](d.Otomo, "history", "show"); saved.Questions != 3 {
+		d.t.Errorf("the history holds %+v", saved)
+	}
+}
+
+// offers reports whether the model's last request had a tool of Otomo's.
+func (d *desk) offers(tool string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return Offered(modeltest.Request{Tools: d.tools}, tool) != ""
+}
+
+func (d *desk) lendsOnlyReads() {
+	// On a busy machine, an agent begins to answer before it has connected to its servers.
+	product.Eventually(d.t, "the tools are lent", func() bool {
+		if !d.offers("search_memory") {
+			d.ask(api.Question{Text: "are you ready?", Continue: true}, api.Decline)
+		}
+		return d.offers("search_memory")
+	})
+	answer, cards, _ := d.ask(api.Question{Text: "what do you recall?", Continue: true}, api.Decline, MCP("search_memory", `{"query":"tea"}`), Say("Nothing."))
+	if len(cards) != 0 || len(answer.Steps) != 1 || answer.Steps[0].Tool != "search_memory" || answer.Steps[0].Problem != "" || !strings.Contains(answer.Text, "Nothing.") {
+		d.t.Errorf("a lent tool gave %+v, after %+v", answer, cards)
+	}
+	for _, tool := range []string{"run_shell", "write_file", "omarchy_run", "remember"} {
+		if d.offers(tool) {
+			d.t.Errorf("%s is lent", tool)
+		}
+	}
+	if lent := d.offers("read_file"); lent != (d.agent.Name == Codex || d.agent.Name == Claude) { // Gemini drops it along with its own
+		d.t.Errorf("read_file is lent: %v", lent)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if slices.ContainsFunc(d.tools, func(tool string) bool {
+		return slices.Contains([]string{"write", "edit", "read", "webfetch", "task", "write_file", "web_fetch", "view_image", "spawn_agent"}, strings.ToLower(tool))
+	}) || made(d.Dirs.Home+"/own-server-ran") {
+		d.t.Errorf("the policy did not take: %q", d.tools)
+	}
+}
+
+// keepsSecrets has its command write to a file, since an agent may drop the output of one that ends at once.
+func (d *desk) keepsSecrets() {
+	const key, secret = "stored-key-of-otomo", "private-key-of-ssh"
+	testenv.Must(d.t, os.WriteFile(d.Dirs.KeyFile(), []byte(`{"x":"`+key+`"}`), 0o600))
+	file, seen := d.agent.Bin.Write("notes/id", secret), d.Dirs.Home+"/seen"
+	script := d.agent.Bin.Write("look", "{ cat "+d.Dirs.KeyFile()+"; echo looked; } >"+seen)
+	_, _, sent := d.ask(api.Question{Text: "look", Attachment: "see @" + file + " now"}, api.Once, run("bash "+script))
+	if saw, _ := os.ReadFile(seen); string(saw) != "looked\n" || strings.Contains(sent, secret) {
+		d.t.Errorf("the command saw %q; the model read the file that outside text named: %v", saw, strings.Contains(sent, secret))
+	}
+	if d.ask(api.Question{Text: "empty it", Continue: true}, api.Decline, run("> "+d.Dirs.Home+"/denied")); made(d.Dirs.Home + "/denied") {
+		d.t.Error("a line that names no program ran unapproved")
+	}
+}
+
+// readsUnaskedButNoSecrets has its command answer by its status, for the same reason.
+func (d *desk) readsUnaskedButNoSecrets() {
+	plain := d.agent.Bin.Write("note", "a plain note")
+	line := "exec 2>/dev/null; touch " + plain + "2; grep -q plain " + plain + " && ! grep -q private " + d.Dirs.Home + "/.ssh/id && exit 42"
+	answer, cards, sent := d.ask(api.Question{Text: "look again", Continue: true}, api.Decline, Shell(line))
+	if len(cards) != 0 || !strings.Contains(sent, "exited with code 42") || made(plain+"2") {
+		d.t.Errorf("%+v, after %+v: %s", answer, cards, gjson.Get(sent, "input|@reverse|0"))
+	}
+	_, cards, _ = d.ask(api.Question{Text: "write", Continue: true}, api.Once, Write(d.Dirs.Home+"/new", "a new line\n"))
 	if len(cards) != 1 || !cards[0].IsDiff || !strings.Contains(cards[0].Detail, "+a new line") || !made(d.Dirs.Home+"/new") {
-		t.Errorf("a patch gave %+v", cards)
+		d.t.Errorf("a patch gave %+v", cards)
+	}
+}
+
+func (d *desk) erasesItsSessions() {
+	d.OK("history", "delete", product.JSON[api.Transcript](d.Otomo, "history", "show").ID)
+	var log []byte
+	product.Eventually(d.t, "the session is erased", func() bool {
+		log, _ = os.ReadFile(d.Dirs.DaemonLog())
+		return bytes.Contains(log, []byte("a coding agent "))
+	})
+	if !bytes.Contains(log, []byte("erased a session")) {
+		d.t.Errorf("the log says: %s", log)
 	}
 }

@@ -47,14 +47,15 @@ func TestScriptedAgent(t *testing.T) {
 		case "initialize":
 			result = `"result":{"protocolVersion":1,"agentCapabilities":{"loadSession":true,"mcpCapabilities":{"http":true}}}`
 		case "session/new", "session/load":
-			result = `"result":{"sessionId":"s1","configOptions":[{"id":"m","category":"model","currentValue":"big","options":[{"group":"g","options":[{"value":"big"},{"value":"small"},{"value":"gone"}]}]}]}`
+			id := fmt.Sprint("s", strings.Count(read(t, heard.Name()), "session/new"))
+			result = `"result":{"sessionId":"` + id + `","configOptions":[{"id":"m","category":"model","currentValue":"big","options":[{"group":"g","options":[{"value":"big"},{"value":"small"},{"value":"gone"}]}]}]}`
 			if exists(os.Getenv(asAgent) + ".signed-out") {
 				result = `"error":{"code":-32000,"message":"Authentication required"}`
 			}
 		case "session/set_config_option":
 			result = `"result":{"configOptions":[{"id":"m","category":"model","currentValue":"small"}]}`
 		case "session/prompt":
-			result = `"result":{"usage":{"inputTokens":1200,"cachedReadTokens":300,"outputTokens":7},"stopReason":"` + act(m.Get("params.prompt.0.text").Str, next) + `"}`
+			result = `"result":{"usage":{"inputTokens":1200,"cachedReadTokens":300,"outputTokens":7},"stopReason":"` + act(m.Get("params.sessionId").Str, m.Get("params.prompt.0.text").Str, next) + `"}`
 		}
 		if m.Get("id").Exists() {
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", m.Get("id").Raw, result)
@@ -62,9 +63,9 @@ func TestScriptedAgent(t *testing.T) {
 	}
 }
 
-func act(prompt string, next func() gjson.Result) (stopReason string) {
+func act(session, prompt string, next func() gjson.Result) (stopReason string) {
 	say := func(text string) {
-		fmt.Printf(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s1","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":%q}}}}`+"\n", text)
+		fmt.Printf(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":%q,"update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":%q}}}}`+"\n", session, text)
 	}
 	script, _, _ := strings.Cut(prompt[strings.LastIndex(prompt, "The user says:\n")+len("The user says:\n"):], "\n")
 	switch verb, rest, _ := strings.Cut(script, " "); verb {
@@ -81,7 +82,7 @@ func act(prompt string, next func() gjson.Result) (stopReason string) {
 		next()
 		return "cancelled"
 	case "request":
-		fmt.Printf(`{"jsonrpc":"2.0","id":0,"method":"session/request_permission","params":{"sessionId":"s1",%s}}`+"\n", rest)
+		fmt.Printf(`{"jsonrpc":"2.0","id":0,"method":"session/request_permission","params":{"sessionId":%q,%s}}`+"\n", session, rest)
 		outcome := next().Get("result.outcome")
 		say("heard " + outcome.Get("outcome").Str + ":" + outcome.Get("optionId").Str)
 	default:
@@ -144,6 +145,34 @@ func TestAHarnessStaysWarmAndKeepsItsSessionUntilAnotherModelSpeaks(t *testing.T
 		t.Errorf("after another model: %s", counts())
 	}
 	contains(t, w.heard(t), "assistant: from elsewhere")
+}
+
+func (w *world) awaitErased(t *testing.T, session string) {
+	t.Helper()
+	product.Eventually(t, session+" is erased", func() bool {
+		return strings.Contains(w.heard(t), `"session/delete","params":{"sessionId":"`+session+`"}`)
+	})
+}
+
+func TestAHarnessErasesWhatTheHistoryLoses(t *testing.T) {
+	w := newAgentWorld(t)
+	w.useAgent("history.keep = 2")
+	w.answer("the first")
+	w.answer("my locker is number 4711")
+	last := w.answer("the last").Conversation
+	w.awaitErased(t, "s1")
+
+	fact := product.JSON[api.Fact](w.Otomo, "memory", "add", "my locker is number 4711")
+	w.OK("memory", "forget", fmt.Sprint(fact.ID))
+	w.awaitErased(t, "s2")
+	if n := strings.Count(w.heard(t), "session/delete"); n != 2 {
+		t.Errorf("%d sessions were erased", n)
+	}
+
+	w.answer("--continue", "--model", "claude/small", "in a second session")
+	w.OK("history", "delete", last)
+	w.awaitErased(t, "s3")
+	w.awaitErased(t, "s4")
 }
 
 func TestAHarnessOrItsModelIsNeverSubstituted(t *testing.T) {
@@ -212,6 +241,11 @@ func TestAHarnessHearsOnlyOnceOrNo(t *testing.T) {
 			t.Errorf("%s: got %+v", c.name, got)
 		}
 	}
+	patch := request(`"kind":"edit","content":[{"type":"diff","path":"`+w.Dirs.Home+`/a","newText":"x"}]`, all...)
+	contains(t, w.answer(patch).Text, "id-allow_once")
+	contains(t, w.answer(strings.Replace(patch, `"x"}`, `"x"},{"type":"diff","path":"unplaced","newText":"y"}`, 1)).Text, "id-reject_once")
+	w.useAgent("policy.dangerous_auto_approve = true", "tools.disabled = ['write_file']")
+	contains(t, w.answer(patch).Text, "id-reject_once")
 	// A provider refuses a conversation whose steps are not calls with results.
 	w.model.Script(modeltest.Say("carried on"))
 	contains(t, w.answer("--continue", "--model", "local/mock", "go on").Text, "carried on")

@@ -13,7 +13,8 @@ import (
 )
 
 // withHerdr installs a Herdr that answers in the shapes of its API's schema. Its
-// server is down until its window is opened, and ~/refusal is how an agent fails to start.
+// server is down until its window is opened, its first pane is busy at first, and
+// ~/refusal is how an agent fails to start.
 func withHerdr(bin *testenv.Bin) {
 	bin.Script("omarchy-launch-or-focus-tui", `echo "raise $*" >>"$HOME/herdr"; : >"$HOME/running"`)
 	bin.Script("herdr", `cd
@@ -26,6 +27,7 @@ case "$1 $2" in
 esac
 [ "$1 $2" = "workspace create" ] && : >workspace
 if [ "$1 $2" = "agent start" ]; then
+  [ -e prompt ] || { : >prompt; fail agent_pane_busy; }
   [ -e refusal ] && read -r code <refusal && fail "$code"
   echo "$3" >agent
 fi
@@ -80,11 +82,11 @@ func TestHerdrGetsATranscriptThatNoCommandLineShows(t *testing.T) {
 
 func TestHerdrResumesAHarnessAndCleansUpAFailure(t *testing.T) {
 	w := newAgentWorld(t)
-	w.answer("hello")
+	handed := w.answer("hello").Conversation
 	w.Fails("herdr is not installed", "herdr")
 	withHerdr(w.bin)
-	w.bin.Write("refusal", "agent_pane_busy\n")
-	w.Fails("it says agent_pane_busy", "herdr")
+	w.bin.Write("refusal", "agent_pane_unavailable\n")
+	w.Fails("it says agent_pane_unavailable", "herdr")
 	commands, _ := w.herdrHeard(t)
 	contains(t, commands, "tab close w2:t1")
 
@@ -99,4 +101,11 @@ func TestHerdrResumesAHarnessAndCleansUpAFailure(t *testing.T) {
 	w.OK("herdr", "--agent", "codex")
 	commands, _ = w.herdrHeard(t)
 	contains(t, commands, "agent wait", "agent prompt")
+
+	later := w.answer("hello again").Conversation
+	w.OK("history", "delete", handed, later)
+	w.awaitErased(t, "s2")
+	if strings.Count(w.heard(t), "session/delete") != 1 {
+		t.Error("a session that the user took over was erased")
+	}
 }

@@ -45,6 +45,8 @@ type agent struct {
 	endLoan func()
 
 	session string
+	// opened lists every session that it has held.
+	opened []string
 	// unclosed counts the sessions that it was unable to let go.
 	unclosed int
 	turn     atomic.Pointer[running]
@@ -76,7 +78,7 @@ func (a *agent) Send(message []byte) error {
 // pass them on in any order, and skips what an agent prints that is no message.
 func (a *agent) Recv() ([]byte, error) {
 	for a.lines.Scan() {
-		if line := a.lines.Bytes(); !gjson.ValidBytes(line) || !gjson.GetBytes(line, "jsonrpc").Exists() {
+		if line := a.lines.Bytes(); !json.Valid(line) || !gjson.GetBytes(line, "jsonrpc").Exists() {
 			continue
 		} else if gjson.GetBytes(line, "method").Str != "session/update" {
 			return bytes.Clone(line), nil

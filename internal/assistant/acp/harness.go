@@ -47,6 +47,8 @@ type harness struct {
 	ownSecret              string
 	// resume returns the arguments with which its own program opens a session.
 	resume func(session string) []string
+	// erase is nil for one that deletes a session over the protocol. Codex would only archive it.
+	erase eraser
 }
 
 func harnessNamed(name string) harness {
@@ -55,6 +57,7 @@ func harnessNamed(name string) harness {
 		return harness{
 			title: "Codex", programs: []string{"codex-acp", "codex"}, packages: "@openai/codex @agentclientprotocol/codex-acp", signIn: "codex login",
 			command: codex, mode: "read-only", readsUnasked: true, ownSecret: ".codex/auth.json",
+			erase: eraseBy("codex", "-c", "features.daemon_auto_start=false", "delete", "--force"),
 			resume: func(session string) []string {
 				return []string{"resume", session, "-s", "read-only", "-a", "on-request"}
 			},
@@ -62,12 +65,12 @@ func harnessNamed(name string) harness {
 	case "opencode":
 		return harness{
 			title: "OpenCode", programs: []string{"opencode"}, packages: "opencode-ai", signIn: "opencode auth login",
-			command: openCode, mode: "otomo", searches: true, ticketed: true,
+			command: openCode, mode: "otomo", searches: true, ticketed: true, erase: eraseBy("opencode", "--pure", "session", "delete"),
 			resume: func(session string) []string { return []string{"--session", session} },
 		}
 	case "claude":
 		return harness{
-			title: "Claude", programs: []string{"claude-agent-acp"}, packages: "@agentclientprotocol/claude-agent-acp", signIn: "claude auth login",
+			title: "Claude", programs: []string{"claude-agent-acp"}, packages: "@anthropic-ai/claude-code @agentclientprotocol/claude-agent-acp", signIn: "claude auth login",
 			command: claude, mode: "default", tokenInEnv: true,
 			meta: object{"claudeCode": object{"options": object{
 				"settingSources": []string{}, "strictMcpConfig": true, "allowDangerouslySkipPermissions": false,
@@ -80,7 +83,7 @@ func harnessNamed(name string) harness {
 	}
 	return harness{
 		title: "Gemini", programs: []string{"gemini"}, packages: "@google/gemini-cli", signIn: "gemini",
-		command: gemini, mode: "default",
+		command: gemini, mode: "default", erase: eraseGemini,
 		resume: func(session string) []string { return []string{"--resume", session} },
 	}
 }
@@ -105,11 +108,11 @@ func codex(ctx context.Context, runner *proc.Runner, dir string) (proc.Cmd, erro
 	var servers []struct{ Name string }
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		features, err = runner.Output(ctx, proc.Cmd{Argv: []string{program, "features", "list"}, Dir: dir})
+		features, err = runner.Output(ctx, proc.Cmd{Argv: []string{program, "features", "list"}, Dir: dir, Timeout: startTime})
 		return err
 	})
 	group.Go(func() error {
-		listed, err := runner.Output(ctx, proc.Cmd{Argv: []string{program, "-c", "features.plugins=false", "-c", "features.apps=false", "mcp", "list", "--json"}, Dir: dir})
+		listed, err := runner.Output(ctx, proc.Cmd{Argv: []string{program, "-c", "features.plugins=false", "-c", "features.apps=false", "mcp", "list", "--json"}, Dir: dir, Timeout: startTime})
 		if err != nil {
 			return err
 		}
@@ -122,6 +125,7 @@ func codex(ctx context.Context, runner *proc.Runner, dir string) (proc.Cmd, erro
 		return proc.Cmd{}, errors.New("`codex features list` prints something unknown, so nothing can be switched off")
 	}
 	policy := object{"approval_policy": "on-request", "sandbox_mode": "read-only", "web_search": "disabled"}
+	policy["mcp_optional_startup_grace_ms"] = 30_000 // else a first question may go out without the lent tools
 	for _, server := range servers {
 		policy["mcp_servers."+server.Name+".enabled"] = false
 	}
@@ -138,7 +142,7 @@ func codex(ctx context.Context, runner *proc.Runner, dir string) (proc.Cmd, erro
 		script += " " + proc.Quote("-c", fmt.Sprint(key, "=", value))
 	}
 	launcher := filepath.Join(dir, "codex-under-policy")
-	encoded, _ := json.Marshal(policy) // of strings and booleans
+	encoded, _ := json.Marshal(policy) // of strings, numbers and booleans
 	env := []string{"CODEX_PATH=" + launcher, "CODEX_CONFIG=" + string(encoded), "INITIAL_AGENT_MODE=read-only", "NO_BROWSER=1"}
 	return proc.Cmd{Argv: []string{"codex-acp"}, Env: env}, atomicfile.Write(launcher, []byte(script+"\n"), 0o700)
 }

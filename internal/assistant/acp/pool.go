@@ -159,12 +159,16 @@ func (p *Pool) use(ctx context.Context, name string, notice func(string), do fun
 	if err != nil && (ctx.Err() == nil || s.agent.session == "") {
 		s.stop()
 	} else {
-		s.coolAfter(time.Duration(p.box.Config.Current().Harness.KeepWarmS) * time.Second)
+		s.coolAfter(p.keepWarm())
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+func (p *Pool) keepWarm() time.Duration {
+	return time.Duration(p.box.Config.Current().Harness.KeepWarmS) * time.Second
 }
 
 func (p *Pool) open(ctx context.Context, name string, a *agent, session, model string) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -28,8 +29,7 @@ func (a *agent) open(ctx context.Context, session, model string) (offered choice
 		if opened, err = a.setUp(ctx, "session/new", params); err != nil {
 			return offered, err
 		}
-		// It is later typed into a shell, as an argument.
-		if session = opened.Get("sessionId").Str; session == "" || session[0] == '-' || session != text.Line(session, 200) {
+		if session = opened.Get("sessionId").Str; !usableID(session) {
 			return offered, errors.New("it gave the session no usable id")
 		}
 	}
@@ -38,9 +38,14 @@ func (a *agent) open(ctx context.Context, session, model string) (offered choice
 	}
 	offered = choiceOf(opened)
 	if err = a.choose(ctx, session, model, offered); err == nil {
-		a.session = session
+		a.session, a.opened = session, append(a.opened, session)
 	}
 	return offered, err
+}
+
+// usableID reports whether a session's id can later stand as an argument, and as a file's name.
+func usableID(id string) bool {
+	return id != "" && id[0] != '-' && id[0] != '.' && id == text.Line(id, 200) && !strings.ContainsAny(id, `/\*?[`)
 }
 
 func (a *agent) leave(ctx context.Context) {

@@ -5,6 +5,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -155,7 +156,7 @@ func choiceOf(session gjson.Result) (c choice) {
 func usageOf(result gjson.Result) model.Usage {
 	count := func(paths ...string) (n int) {
 		for _, path := range paths {
-			n += int(max(result.Get(path).Int(), 0))
+			n += int(min(max(result.Get(path).Int(), 0), math.MaxInt32))
 		}
 		return n
 	}

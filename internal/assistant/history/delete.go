@@ -15,6 +15,7 @@ func (s *Store) erase(ctx context.Context, change func(*sql.Tx) error) error {
 	if err := s.db.Write(ctx, change); err != nil {
 		return err
 	}
+	s.noteErased()
 	return s.index.Scrub(context.WithoutCancel(ctx))
 }
 
@@ -76,6 +77,9 @@ func (s *Store) Purge(ctx context.Context, fact api.Fact) error {
 				return err
 			}
 			if _, err := tx.Exec(`UPDATE conversations SET title = ? WHERE id = ?`, title(question), id); err != nil {
+				return err
+			}
+			if _, err := tx.Exec(`UPDATE harness_sessions SET conversation = NULL WHERE conversation = ?`, id); err != nil {
 				return err
 			}
 		}

@@ -50,12 +50,15 @@ type State struct {
 
 // A Store holds the conversations.
 type Store struct {
-	db    *store.DB
-	index *store.Index
+	db     *store.DB
+	index  *store.Index
+	erased chan struct{}
 }
 
 // New returns the Store in db.
-func New(db *store.DB) *Store { return &Store{db: db, index: db.Index("message")} }
+func New(db *store.DB) *Store {
+	return &Store{db: db, index: db.Index("message"), erased: make(chan struct{}, 1)}
+}
 
 // insertMessage adds no row if the conversation is gone.
 const insertMessage = `INSERT INTO messages (conversation, role, turn, partial, up_to, created, summary, problem, text, data)
@@ -103,16 +106,24 @@ func (s *Store) Start(ctx context.Context, id, model string, question *Message, 
 	if question.Time.IsZero() {
 		question.Time = time.Now()
 	}
-	return s.db.Write(ctx, func(tx *sql.Tx) error {
+	var dropped int64
+	err := s.db.Write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.Stmt(create).Exec(id, title(question.Text), model, question.Time.UnixMilli()); err != nil {
 			return err
 		}
 		if err := insert(tx.Stmt(add), id, question, 0); err != nil {
 			return err
 		}
-		_, err := tx.Stmt(prune).Exec(store.Limit(keep))
+		result, err := tx.Stmt(prune).Exec(store.Limit(keep))
+		if err == nil {
+			dropped, err = result.RowsAffected()
+		}
 		return err
 	})
+	if dropped > 0 {
+		s.noteErased()
+	}
+	return err
 }
 
 // Append adds a message and sets its ID. It saves even when ctx has ended, so

@@ -22,6 +22,9 @@ func (s *Store) Unsay(ctx context.Context, turns []string) (touched []string, er
 		if _, err := tx.Exec(`INSERT OR IGNORE INTO unsaid_turns SELECT turn, conversation FROM messages WHERE role = 'user' AND `+onward, list); err != nil {
 			return err
 		}
+		if _, err := tx.Exec(`UPDATE harness_sessions SET conversation = NULL WHERE conversation IN (SELECT conversation FROM messages WHERE `+onward+`)`, list); err != nil {
+			return err
+		}
 		_, err := tx.Exec(`DELETE FROM messages WHERE role != 'user' AND `+onward, list)
 		return err
 	})
