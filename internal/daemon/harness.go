@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"otomo/internal/api"
@@ -15,7 +14,7 @@ import (
 
 func (d *daemon) harnessFeature() feature {
 	// The folder lies beside Otomo's own, which are hidden from the agents.
-	pool := acp.NewPool(d.box, filepath.Join(filepath.Dir(d.dirs.State), "otomo-agents"), mcp.Lend)
+	pool := acp.NewPool(d.box, d.dirs.Agents(), mcp.Lend)
 	d.providers.Harnesses = pool
 	d.assistant.Harnesses, d.assistant.Review = pool, runshell.NewReviewer(d.box, d.commands.Judge)
 	h := &herdrHost{daemon: d, herdr: herdr.New(d.box.Runner), pool: pool}

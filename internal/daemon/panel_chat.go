@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -72,18 +71,12 @@ func (p *panelHost) runTurn(work func(context.Context)) {
 	})
 }
 
-// scratchDir is where a panel's turns work. It lies beside Otomo's own folders,
-// which are closed to every tool.
-func (d *daemon) scratchDir() string {
-	return filepath.Join(filepath.Dir(d.dirs.State), "otomo-scratch")
-}
-
 func (p *panelHost) askForChat(ctx context.Context, q api.Question, began func(conversation, turn string), emit func(api.Event)) (api.Answer, error) {
-	if err := os.MkdirAll(p.scratchDir(), 0o700); err != nil {
+	if err := os.MkdirAll(p.dirs.Scratch(), 0o700); err != nil {
 		return api.Answer{}, fmt.Errorf("making the scratch folder: %w", err)
 	}
 	return p.assistant.Ask(ctx, assistant.Asker{
-		Dir: p.scratchDir(), Approver: approver{cards: &p.cards, patient: true}, Began: began, Emit: p.steppingAside(ctx, emit),
+		Dir: p.dirs.Scratch(), Approver: approver{cards: &p.cards, patient: true}, Began: began, Emit: p.steppingAside(ctx, emit),
 	}, q)
 }
 
@@ -102,6 +95,8 @@ func (p *panelHost) callForChat(ctx context.Context, turn string, call api.ToolC
 type aside struct {
 	// moved is signalled when a panel reports its presence.
 	moved chan struct{}
+	// handsOn keeps the panel away between two steps, when it would close an app's open menu.
+	handsOn func() bool
 
 	mu    sync.Mutex
 	steps map[string]api.Aside
@@ -121,7 +116,7 @@ func (a *aside) set(step string, how api.Aside) {
 func (a *aside) wanted() api.Aside {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if slices.Contains(slices.Collect(maps.Values(a.steps)), api.Hide) {
+	if a.handsOn() || slices.Contains(slices.Collect(maps.Values(a.steps)), api.Hide) {
 		return api.Hide
 	} else if len(a.steps) > 0 {
 		return api.ReleaseKeyboard

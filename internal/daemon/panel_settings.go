@@ -73,7 +73,7 @@ func (p *panelHost) clearData(ctx context.Context, kind string) error {
 	case "undo":
 		return errors.Join(p.box.Journal.Expire(ctx, time.Now().Add(time.Second)), p.db.Scrub(ctx))
 	case "scratch":
-		return os.RemoveAll(p.scratchDir())
+		return os.RemoveAll(p.dirs.Scratch())
 	}
 	return fmt.Errorf("there is no data of the kind %q", kind)
 }

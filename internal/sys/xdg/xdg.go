@@ -102,3 +102,9 @@ func (d Dirs) DaemonLog() string { return filepath.Join(d.State, "daemon.log") }
 
 // LastWords says why a daemon did not start. It is not beside the log, whose disk may be the reason.
 func (d Dirs) LastWords() string { return filepath.Join(d.Runtime, "failure") }
+
+// Scratch is where the panel's turns work. It lies beside Otomo's own folders, which are closed to every tool.
+func (d Dirs) Scratch() string { return d.State + "-scratch" }
+
+// Agents is where the coding agents that answer for Otomo keep their files, for the same reason.
+func (d Dirs) Agents() string { return d.State + "-agents" }
