@@ -64,17 +64,25 @@ func printStatus(s api.Status) {
 
 func (a *app) stopCommand() *cobra.Command {
 	return command("stop", "Stop the daemon", 0, 0, func(ctx context.Context, _ []string) error {
-		client, err := api.Dial(a.dirs.Socket(), nil)
-		if err != nil {
+		wasRunning, err := a.stop(ctx)
+		if !wasRunning {
 			hint("The daemon was not running.")
-			return nil
 		}
-		defer client.Close()
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		_, _ = api.Stop.Call(ctx, client, api.None{}) // it may close before it answers
-		return daemon.AwaitExit(ctx, a.dirs)
+		return err
 	})
+}
+
+// stop returns once no daemon runs.
+func (a *app) stop(ctx context.Context) (wasRunning bool, _ error) {
+	client, err := api.Dial(a.dirs.Socket(), nil)
+	if err != nil {
+		return false, nil
+	}
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, _ = api.Stop.Call(ctx, client, api.None{}) // it may close before it answers
+	return true, daemon.AwaitExit(ctx, a.dirs)
 }
 
 func (a *app) doctorCommand() *cobra.Command {

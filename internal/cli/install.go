@@ -36,6 +36,8 @@ type job struct {
 	apply  func() error
 	// question, if there is one, must be answered with yes first.
 	question string
+	// folders counts those that apply deletes, beside the plan's files.
+	folders int
 }
 
 func (a *app) installCommands() []*cobra.Command {
@@ -59,6 +61,9 @@ func (a *app) installCommand(verb, short string, remove bool) *cobra.Command {
 		command("path", "The otomo command, in ~/.local/bin", 0, 0, in.run(in.planPath)),
 		command("browser", "The extension that clips parts of pages, for each browser that you have", 0, 0, in.run(in.planBrowser)),
 		in.kitCommand(),
+	}
+	if remove {
+		parts = append(parts, in.allCommand())
 	}
 
 	parent := command(verb+" WHAT", short, 0, 0, func(context.Context, []string) error {
@@ -117,7 +122,7 @@ func (in *installer) run(plan func(context.Context, []string) (job, error)) func
 		if err != nil {
 			return err
 		}
-		asks := j.question != "" && !in.dryRun && j.plan.Writes() > 0
+		asks := j.question != "" && !in.dryRun && j.plan.Writes()+j.folders > 0
 		if asks {
 			fmt.Fprint(os.Stderr, in.describe(j.plan))
 			if err := confirmed(ctx, j.question); err != nil {
@@ -184,8 +189,12 @@ func (in *installer) describe(plan *ledger.Plan) string {
 }
 
 func (in *installer) conclude(j job) {
-	switch files := text.Count(j.plan.Writes(), "file"); {
-	case j.plan.Writes() == 0:
+	files := text.Count(j.plan.Writes(), "file")
+	if j.folders > 0 {
+		files += " and " + text.Count(j.folders, "folder")
+	}
+	switch {
+	case j.plan.Writes()+j.folders == 0:
 		fmt.Println("Nothing to change.")
 	case in.dryRun:
 		fmt.Printf("Would change %s.\n", files)

@@ -31,8 +31,8 @@ func (d *daemon) typeCommand(_ context.Context, c *client, command api.Command) 
 	}
 	dir := c.dir()
 	// The command may name files that its turn wrote.
-	if _, err := os.Stat(d.scratchDir()); err == nil && c.role() == api.Panel {
-		dir = d.scratchDir()
+	if _, err := os.Stat(d.dirs.Scratch()); err == nil && c.role() == api.Panel {
+		dir = d.dirs.Scratch()
 	}
 	_, err := d.box.Runner.Detach(proc.Cmd{Argv: argv, Dir: dir})
 	return api.None{}, err

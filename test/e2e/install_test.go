@@ -180,3 +180,38 @@ func TestADotfileManagersLinksAreNotWrittenThrough(t *testing.T) {
 	}
 	w.OK("uninstall", "kit", "--yes")
 }
+
+func TestOneCommandRemovesEverythingAndTheDataOnlyWhenAsked(t *testing.T) {
+	w := newWorld(t, withBindings, func(bin *testenv.Bin) {
+		bin.Link("rm")
+		bin.Write(".claude/settings.json", "{}\n")
+		bin.Write(".config/chromium/Local State", "{}")
+		bin.Write(".config/chromium-flags.conf", "--mine\n")
+		bin.Write(".config/omarchy/plugins/other/manifest.json", "{}")
+		bin.Write(".local/lib/other", "")
+		bin.Script("omarchy", `[ "$*" = "plugin remove otomo.assistant --yes" ] && rm -r "$HOME/.config/omarchy/plugins/$3"`)
+	})
+	check := w.homeStays(t)
+	w.bin.Write(".config/omarchy/plugins/otomo.assistant/manifest.json", "{}")
+	w.bin.Write(".local/lib/otomo/otomo", "")
+	for _, what := range [][]string{{"hotkeys"}, {"path"}, {"browser"}, {"kit", "--yes"}} {
+		w.OK(append([]string{"install"}, what...)...)
+	}
+	w.OK("memory", "add", "mine to keep")
+
+	contains(t, w.Fails("--yes", "uninstall", "all").Stderr, "~/.claude/settings.json", "~/.local/lib/otomo/", "~/.config/omarchy/plugins/otomo.assistant/")
+	contains(t, w.OK("uninstall", "all", "--yes"), "Your settings and data stay")
+	check()
+	if w.Pipe("", "status").Status == 0 {
+		t.Error("the daemon still runs")
+	}
+	w.Fails("--yes", "uninstall", "all", "--data")
+	contains(t, w.OK("memory", "list"), "mine to keep")
+
+	w.OK("uninstall", "all", "--data", "--yes")
+	for _, dir := range []string{w.Dirs.Config, w.Dirs.Data, w.Dirs.State} {
+		if exists(dir) {
+			t.Errorf("%s is still there", dir)
+		}
+	}
+}

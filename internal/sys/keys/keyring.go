@@ -82,17 +82,17 @@ func attributes(name string) map[string]string {
 	return map[string]string{"application": "otomo", "name": name}
 }
 
-// find returns the items that hold name's key, unlocked.
-func (k *keyring) find(ctx context.Context, name string) ([]dbus.ObjectPath, error) {
+// find returns the items that have some attributes, unlocked.
+func (k *keyring) find(ctx context.Context, having map[string]string) ([]dbus.ObjectPath, error) {
 	var open, locked []dbus.ObjectPath
-	if err := k.call(ctx, servicePath, "Service.SearchItems", []any{attributes(name)}, &open, &locked); err != nil || len(locked) == 0 {
+	if err := k.call(ctx, servicePath, "Service.SearchItems", []any{having}, &open, &locked); err != nil || len(locked) == 0 {
 		return open, err
 	}
 	return append(open, locked...), k.unlock(ctx, locked...)
 }
 
 func (k *keyring) get(ctx context.Context, name string) (string, error) {
-	items, err := k.find(ctx, name)
+	items, err := k.find(ctx, attributes(name))
 	if err != nil || len(items) == 0 {
 		return "", err
 	}
@@ -115,7 +115,7 @@ func (k *keyring) set(ctx context.Context, name, key string) error {
 	}
 	value := secret{Session: k.session, Value: []byte(key), ContentType: "text/plain"}
 	// An item may lie in a collection that was the default once.
-	items, err := k.find(ctx, name)
+	items, err := k.find(ctx, attributes(name))
 	for _, item := range items {
 		if err == nil {
 			err = k.call(ctx, item, "Item.SetSecret", []any{value})
@@ -134,8 +134,8 @@ func (k *keyring) set(ctx context.Context, name, key string) error {
 	return k.await(ctx, prompt)
 }
 
-func (k *keyring) delete(ctx context.Context, name string) error {
-	items, err := k.find(ctx, name)
+func (k *keyring) delete(ctx context.Context, having map[string]string) error {
+	items, err := k.find(ctx, having)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 		s.mu.Lock()
 		delete(s.cached, name)
 		s.mu.Unlock()
-		err := s.inKeyring(ctx, func(k *keyring) error { return k.delete(ctx, name) })
+		err := s.inKeyring(ctx, func(k *keyring) error { return k.delete(ctx, attributes(name)) })
 		if errors.Is(err, errNoKeyring) {
 			err = nil
 		}
@@ -129,6 +129,15 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 	})
 	if err != nil {
 		return fmt.Errorf("cannot delete the key for %s: %w", name, err)
+	}
+	return nil
+}
+
+// Purge deletes every key of Otomo's from the keyring, if there is one.
+func Purge(ctx context.Context, bus func() (*dbus.Conn, error)) error {
+	err := New(bus, "").inKeyring(ctx, func(k *keyring) error { return k.delete(ctx, map[string]string{"application": "otomo"}) })
+	if err != nil && !errors.Is(err, errNoKeyring) {
+		return fmt.Errorf("cannot delete the keys in the keyring: %w", err)
 	}
 	return nil
 }

@@ -241,3 +241,19 @@ func TestAKeyIsFoundOnceTheDesktopHasStarted(t *testing.T) {
 	bus = d.store().bus
 	has(t, s, "openai", "key")
 }
+
+func TestAPurgeEmptiesTheKeyringOfOurKeys(t *testing.T) {
+	d := newDesktop(t)
+	d.startKeyring("password")
+	for _, name := range []string{"openai", "connector/a"} {
+		_, err := d.store().Set(t.Context(), name, "a-key-of-some-length")
+		testenv.Must(t, err)
+	}
+	testenv.Must(t, Purge(t.Context(), func() (*dbus.Conn, error) { return d.conn, nil }))
+	for _, name := range []string{"openai", "connector/a"} {
+		if key, _ := d.store().Get(t.Context(), name); key != "" {
+			t.Errorf("%s still has its key", name)
+		}
+	}
+	testenv.Must(t, Purge(t.Context(), noBus))
+}
