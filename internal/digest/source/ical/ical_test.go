@@ -46,6 +46,14 @@ func calendarOf(events ...string) string {
 	return "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\n" + strings.ReplaceAll(strings.Join(events, " END:VEVENT BEGIN:VEVENT UID:1 "), " ", "\n") + "\nEND:VEVENT\nEND:VCALENDAR"
 }
 
+func TestAZoneMayBeNamedForItsOffset(t *testing.T) {
+	for zone, want := range map[string]string{"GMT+0530": "04:30", `"UTC-08:00"`: "18:00"} {
+		if got, err := list(calendarOf("DTSTART;TZID="+zone+":20270323T100000"), from, to); !strings.HasPrefix(got, "03-23 "+want) {
+			t.Errorf("in %s: %q, %v", zone, got, err)
+		}
+	}
+}
+
 func TestTheBareLinesOfADescriptionNeitherOpenNorCloseAnything(t *testing.T) {
 	for _, lines := range []string{"Begin:noon", "End:17:00", "Begin:10:00 End:17:00"} {
 		got, err := list(calendarOf("DESCRIPTION:Programme "+lines+" DTSTART:20270323T100000Z SUMMARY:Fair"), from, to)

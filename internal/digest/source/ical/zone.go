@@ -65,6 +65,9 @@ func (r *reader) zoneNamed(id string) (zone, error) {
 			z = load(rest)
 		}
 	}
+	if offset, err := parseOffset(strings.TrimPrefix(strings.TrimPrefix(id, "GMT"), "UTC")); z == nil && err == nil { // as in GMT+0530
+		z = func(wall time.Time) time.Time { return wall.Add(-offset) }
+	}
 	if z == nil {
 		return nil, fmt.Errorf("the time zone %.60q is neither known nor defined in the file", id)
 	}
