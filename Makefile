@@ -1,6 +1,6 @@
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 
-.PHONY: build dist test lint bench test-desktop
+.PHONY: build dist test lint fuzz bench test-desktop
 
 build:
 	$(BUILD) -o otomo ./cmd/otomo
@@ -18,6 +18,13 @@ lint:
 	go mod tidy -diff
 	test/panel/lint-qml
 	shellcheck $$(git grep -nI '^#!.*sh$$' | awk -F: '$$2 == 1 { print $$1 }')
+
+FUZZTIME ?= 10s
+
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ target; do \
+		go test "./$${file%/*}" -run='^$$' -fuzz="^$$target\$$" -fuzztime=$(FUZZTIME) || exit; \
+	done
 
 # With OMARCHY_PATH, the figures that need a desktop are taken in a real one.
 bench:

@@ -21,7 +21,7 @@ func sharedFiles(date time.Time) (files, error) {
 	tree := files{"share/man/man1/otomo.1": manual(cli.Commands(), date)}
 	for dir, patterns := range map[string][]string{
 		"share/omarchy-plugins/otomo.assistant": {"manifest.json", "bin", "qml", "LICENSE"},
-		"share/doc/otomo":                       {"README.md", "SECURITY.md", "CHANGELOG.md", "docs"},
+		"share/doc/otomo":                       {"README.md", "SECURITY.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"},
 		"share/licenses/otomo":                  {"LICENSE"},
 	} {
 		listed, err := run(nil, append([]string{"git", "ls-files", "-z", "--"}, patterns...)...)
