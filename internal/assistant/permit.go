@@ -60,13 +60,17 @@ func (h *harnessTurn) actionOf(ctx context.Context, call acp.ToolCall) gate.Acti
 			action.Detail += udiff.Unified(name, name, part.Old, part.New)
 		}
 	}
+	// Codex sends no diff for a large change, or for the file that it moves.
+	for _, location := range call.Locations {
+		whole = whole && slices.Contains(action.Touches, filepath.Clean(location.Path))
+	}
 	if action.Detail == "" || !whole {
 		return gate.Action{
 			Tool: agentStep, Effect: gate.Unknown, Target: text.Line(call.Title, 200),
 			Forbidden: "only a command or a change of files that can be shown whole may be approved",
 		}
 	}
-	action.Target = strings.Join(names, ", ")
+	action.Target = strings.Join(slices.Compact(names), ", ")
 	action.Summary = "Change " + action.Target
 	if !slices.Contains(h.Box.Offered(false), h.Box.Find(action.Tool)) {
 		action.Forbidden = action.Tool + " is switched off in tools.disabled"

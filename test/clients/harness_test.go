@@ -184,6 +184,7 @@ func TestAHarnessHoldsAConversationBehindOurCards(t *testing.T) {
 			d.keepsSecrets()
 			if name == Codex {
 				d.readsUnaskedButNoSecrets()
+				d.patchesOnlyWhatTheCardShows()
 			}
 			d.erasesItsSessions()
 		})
@@ -287,9 +288,17 @@ func (d *desk) readsUnaskedButNoSecrets() {
 	if len(cards) != 0 || !strings.Contains(sent, "exited with code 42") || made(plain+"2") {
 		d.t.Errorf("%+v, after %+v: %s", answer, cards, gjson.Get(sent, "input|@reverse|0"))
 	}
-	_, cards, _ = d.ask(api.Question{Text: "write", Continue: true}, api.Once, Write(d.Dirs.Home+"/new", "a new line\n"))
+}
+
+func (d *desk) patchesOnlyWhatTheCardShows() {
+	_, cards, _ := d.ask(api.Question{Text: "write", Continue: true}, api.Once, Write(d.Dirs.Home+"/new", "a new line\n"))
 	if len(cards) != 1 || !cards[0].IsDiff || !strings.Contains(cards[0].Detail, "+a new line") || !made(d.Dirs.Home+"/new") {
 		d.t.Errorf("a patch gave %+v", cards)
+	}
+	move := fmt.Sprintf("apply_patch <<'PATCH'\n*** Begin Patch\n*** Update File: %s/new\n*** Move to: %[1]s/moved\n@@\n-a new line\n+another\n*** End Patch\nPATCH", d.Dirs.Home)
+	answer, cards, _ := d.ask(api.Question{Text: "move it", Continue: true}, api.Once, Shell(move))
+	if len(cards) != 0 || len(answer.Steps) != 1 || !answer.Steps[0].Refused || !made(d.Dirs.Home+"/new") {
+		d.t.Errorf("a patch that also removes a file gave %+v, after %+v", answer, cards)
 	}
 }
 

@@ -244,6 +244,7 @@ func TestAHarnessHearsOnlyOnceOrNo(t *testing.T) {
 	patch := request(`"kind":"edit","content":[{"type":"diff","path":"`+w.Dirs.Home+`/a","newText":"x"}]`, all...)
 	contains(t, w.answer(patch).Text, "id-allow_once")
 	contains(t, w.answer(strings.Replace(patch, `"x"}`, `"x"},{"type":"diff","path":"unplaced","newText":"y"}`, 1)).Text, "id-reject_once")
+	contains(t, w.answer(strings.Replace(patch, `"content"`, `"locations":[{"path":"/unshown"}],"content"`, 1)).Text, "id-reject_once")
 	w.useAgent("policy.dangerous_auto_approve = true", "tools.disabled = ['write_file']")
 	contains(t, w.answer(patch).Text, "id-reject_once")
 	// A provider refuses a conversation whose steps are not calls with results.

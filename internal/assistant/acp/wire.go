@@ -27,6 +27,8 @@ type ToolCall struct {
 	Status  string          `json:"status"`
 	Input   json.RawMessage `json:"rawInput"`
 	Content []Content       `json:"content"`
+	// Locations are the files that it says it touches.
+	Locations []struct{ Path string } `json:"locations"`
 }
 
 // Content is a part of a [ToolCall]. One of the type "diff" changes a file.
@@ -75,6 +77,9 @@ func (c ToolCall) with(update ToolCall) ToolCall {
 	}
 	if len(update.Content) > 0 {
 		c.Content = update.Content
+	}
+	if len(update.Locations) > 0 {
+		c.Locations = update.Locations
 	}
 	if c.Input == nil && c.Kind == "execute" && len(c.Content) == 1 {
 		c.Input = geminiInput(c.Title, c.Content[0].Words.Text)
