@@ -4,7 +4,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -255,7 +254,7 @@ func checkSignInURL(address string) (problem string) {
 	if err != nil {
 		return "is wrong: " + err.Error()
 	}
-	if ip, _ := netip.ParseAddr(u.Hostname()); u.Scheme != "https" && !ip.IsLoopback() && u.Hostname() != "localhost" {
+	if u.Scheme != "https" && !web.IsLocal(address) {
 		return "must begin with https://, unless it is on this machine"
 	}
 	return ""

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/netip"
 	"strings"
 
 	"otomo/internal/config"
@@ -38,12 +37,7 @@ func (s *Service) readingModel() string {
 // those whose tag ends in "cloud".
 func isLocal(cfg *config.Config, name string) bool {
 	provider, id, _ := strings.Cut(name, "/")
-	base, err := web.ParseURL(cfg.Providers[provider].BaseURL)
-	if err != nil || strings.HasSuffix(id, ":cloud") || strings.HasSuffix(id, "-cloud") {
-		return false
-	}
-	address, _ := netip.ParseAddr(base.Hostname()) // a name is no loopback address
-	return address.IsLoopback() || base.Hostname() == "localhost"
+	return web.IsLocal(cfg.Providers[provider].BaseURL) && !strings.HasSuffix(id, ":cloud") && !strings.HasSuffix(id, "-cloud")
 }
 
 // draftingModel opens the model for a draft. That reads the user's own words and

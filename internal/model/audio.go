@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"strings"
 
 	"otomo/internal/sys/keys"
@@ -27,14 +26,7 @@ func (p *Providers) Audio(ctx context.Context, provider string, env Env) (*Clien
 func (p *Providers) Store() *keys.Store { return p.store }
 
 // Local reports whether the provider is served from this machine.
-func (c *Client) Local() bool {
-	base, err := web.ParseURL(c.provider.BaseURL)
-	if err != nil {
-		return false
-	}
-	address, _ := netip.ParseAddr(base.Hostname()) // a name is no loopback address
-	return address.IsLoopback() || base.Hostname() == "localhost"
-}
+func (c *Client) Local() bool { return web.IsLocal(c.provider.BaseURL) }
 
 // PostAudio sends a body to an endpoint under audio/, and returns the whole answer.
 func (c *Client) PostAudio(ctx context.Context, endpoint, contentType string, body []byte) ([]byte, error) {

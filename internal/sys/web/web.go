@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
@@ -47,6 +48,16 @@ func ParseURL(raw string) (*url.URL, error) {
 	}
 	u.Host = strings.ToLower(u.Host)
 	return u, nil
+}
+
+// IsLocal reports whether an address is on this machine.
+func IsLocal(address string) bool {
+	u, err := ParseURL(address)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
+	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
 
 // IsFrontPage reports whether u names a site and nothing more.
