@@ -12,8 +12,11 @@ import (
 const (
 	// Speech has begun when onsetFrames of the last eight were voiced.
 	onsetFrames = 3
-	// leadFrames are kept from before that, and tailFrames from after its last sound.
-	leadFrames, tailFrames = 30, 15
+	// Short words may pass unnoticed, so an utterance reaches back over the sounds that
+	// led up to it with no gap of gapFrames, though by at most leadFrames.
+	gapFrames, leadFrames = 20, 100
+	// tailFrames are kept from after its last sound.
+	tailFrames = 15
 	// The noise floor is the quietest of floorFrames; a sound is overFloor times that, and leastSound at least.
 	floorFrames = 150
 	overFloor   = 3
@@ -41,6 +44,8 @@ type Detector struct {
 	voiced   uint8   // a bit for each of the last frames
 	frames   [][]int16
 	speaking bool
+	// quiet counts the frames since the last sound, between utterances.
+	quiet int
 	// onset and lastSound count the frames up to those two.
 	onset, lastSound int
 }
@@ -63,7 +68,13 @@ func (d *Detector) Add(frame []int16) *Utterance {
 		if d.voiced <<= 1; sound && d.pitched() {
 			d.voiced |= 1
 		}
-		d.frames = d.frames[max(0, len(d.frames)-leadFrames):]
+		keep := leadFrames
+		if d.quiet++; sound {
+			d.quiet = 0
+		} else if d.quiet >= gapFrames {
+			keep = gapFrames
+		}
+		d.frames = d.frames[max(0, len(d.frames)-keep):]
 		if d.speaking = bits.OnesCount8(d.voiced) >= onsetFrames; d.speaking {
 			d.onset, d.lastSound = len(d.frames), len(d.frames)
 		}

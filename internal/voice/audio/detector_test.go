@@ -56,6 +56,20 @@ func TestEachSentenceIsFoundWholeInAnyVoiceAndRoom(t *testing.T) {
 	}
 }
 
+func TestShortFirstWordsBelongToTheUtterance(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	unvoiced := slices.Concat(sound(0.2, func(float64) float64 { return 3000 * random.NormFloat64() }), silence(0.1))
+	vowel := sound(0.5, func(t float64) float64 { return 5000 * math.Sin(2*math.Pi*180*t) })
+	// The click is too long before them to belong.
+	found := detect(1, 10, unvoiced, silence(1), slices.Repeat(unvoiced, 4), vowel)
+	if len(found) != 1 {
+		t.Fatalf("%d utterances", len(found))
+	}
+	if got := pcm.Duration(len(found[0].Samples)); got < 2200*time.Millisecond || got > 2500*time.Millisecond {
+		t.Errorf("it lasts %v, not 1.7 s and its margins", got)
+	}
+}
+
 func TestWhatIsNoVoiceIsNoUtterance(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var low float64
