@@ -276,6 +276,8 @@ func voiceEffect(in, out string) error {
 	samples, rate, err := pcm.DecodeWAV(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", in, err)
+	} else if len(samples) == 0 {
+		return fmt.Errorf("%s holds no sound", in)
 	}
 	samples, rate = pcm.Resample(samples, rate, max(rate, leastRate)), max(rate, leastRate)
 	effect.New(rate, 1, true).Process(samples)

@@ -67,11 +67,14 @@ func (n *narrator) run(ctx context.Context, say speech.Say, player *audio.Player
 			if err := player.DrainTo(ctx, ahead); err != nil {
 				return err
 			}
-			samples, err := say(ctx, sentence)
+			sound, err := say(ctx, sentence)
 			if err != nil {
 				return err
 			}
-			player.Play(append(samples, make([]int16, pcm.Count(breath))...))
+			for piece := range pcm.Resampled(sound.Samples, sound.Rate, pcm.Rate) {
+				player.Play(piece)
+			}
+			player.Play(make([]int16, pcm.Count(breath)))
 		}
 	}
 	return player.Drain(ctx)

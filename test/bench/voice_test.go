@@ -50,7 +50,7 @@ func BenchmarkBudgetsVoice(b *testing.B) {
 			"dictation = { engine = 'openai', provider = 'local' }, speech = { engine = 'openai', provider = 'local' } }")
 		panel := o.Connect(api.Panel, nil)
 
-		median(fmt.Sprintf("transcript to first sound, a sentence of %d s", seconds), map[int]float64{3: 30}[seconds], 21, func(int) time.Duration {
+		median(fmt.Sprintf("transcript to first sound, a sentence of %d s", seconds), 30, 21, func(int) time.Duration {
 			mustCall(b, panel, api.NewVoiceChat, api.Keys{})
 			_, err := microphone.Write(question)
 			testenv.Must(b, err)

@@ -10,7 +10,7 @@ import (
 )
 
 func tone(hertz float64, rate int) []int16 {
-	samples := make([]int16, rate/2)
+	samples := make([]int16, rate*5/2)
 	for i := range samples {
 		samples[i] = Clip(10000 * math.Sin(2*math.Pi*hertz*float64(i)/float64(rate)))
 	}
@@ -39,6 +39,7 @@ func wav(f format, extra, data string) []byte {
 
 func TestEveryUsualWAVGivesTheSameSound(t *testing.T) {
 	for name, file := range map[string][]byte{
+		"a length of zero":   append(EncodeWAV(nil, 8000), "\x00\x40\x00\xc0"...),
 		"8 bits":             wav(format{integers, 1, 8000, 0, 0, 8}, "", "\xc0\x40"),
 		"stereo":             wav(format{integers, 2, 8000, 0, 0, 16}, "", "\x00\x20\x00\x60\x00\xc0\x00\xc0"),
 		"24 bits":            wav(format{integers, 1, 8000, 0, 0, 24}, "", "\x00\x00\x40\x00\x00\xc0"),

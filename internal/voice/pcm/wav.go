@@ -34,7 +34,7 @@ func EncodeWAV(samples []int16, rate int) []byte {
 
 // DecodeWAV reads a WAV file of 8- to 32-bit integers or of floats, at 4 to 384 kHz,
 // and mixes its channels into one. A file that was streamed, and so overstates its
-// length, is read to its end.
+// length or states none, is read to its end.
 func DecodeWAV(file []byte) (samples []int16, rate int, err error) {
 	if len(file) < 12 || string(file[:4]) != "RIFF" || string(file[8:12]) != "WAVE" {
 		return nil, 0, errors.New("not a WAV file")
@@ -52,6 +52,9 @@ func DecodeWAV(file []byte) (samples []int16, rate int, err error) {
 				f.Encoding = binary.LittleEndian.Uint16(body[24:])
 			}
 		case "data":
+			if finished := int(binary.LittleEndian.Uint32(file[4:])) == len(file)-8; size == 0 && !finished {
+				body = rest[8:]
+			}
 			samples, err = f.mix(body)
 			return samples, int(f.Rate), err
 		}
@@ -69,6 +72,9 @@ func (f format) mix(data []byte) ([]int16, error) {
 		return nil, fmt.Errorf("the WAV file has encoding %d with %d bits; convert it to plain PCM", f.Encoding, f.Bits)
 	case f.Rate < 4000 || f.Rate > 384_000:
 		return nil, fmt.Errorf("the WAV file's rate of %d Hz is not from 4,000 to 384,000", f.Rate)
+	}
+	if f.Channels == 1 && f.Bits == 16 {
+		return Decode(data), nil
 	}
 	width, channels := int(f.Bits)/8, int(f.Channels)
 	samples := make([]int16, len(data)/(width*channels))

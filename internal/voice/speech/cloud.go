@@ -46,10 +46,10 @@ func (openAI) Voices(context.Context) ([]api.SpeakingVoice, error) {
 }
 
 func (o openAI) Open(context.Context) Say {
-	return func(ctx context.Context, sentence string) ([]int16, error) {
+	return func(ctx context.Context, sentence string) (Sound, error) {
 		client, err := o.Provider(ctx)
 		if err != nil {
-			return nil, err
+			return Sound{}, err
 		}
 		// WAV, unlike bare samples, says at what rate a compatible server speaks.
 		body, _ := json.Marshal(map[string]string{ // of strings only
@@ -58,13 +58,13 @@ func (o openAI) Open(context.Context) Say {
 		})
 		file, err := client.PostAudio(ctx, "speech", "application/json", body)
 		if err != nil {
-			return nil, err
+			return Sound{}, err
 		}
-		samples, err := pcm.FromWAV(file)
+		sound, err := decode(file)
 		if err != nil {
-			return nil, fmt.Errorf("the speech from %s: %w", o.Settings.Provider, err)
+			return Sound{}, fmt.Errorf("the speech from %s: %w", o.Settings.Provider, err)
 		}
-		return samples, nil
+		return sound, nil
 	}
 }
 
@@ -131,9 +131,9 @@ func (e elevenLabs) Voices(ctx context.Context) ([]api.SpeakingVoice, error) {
 
 func (e elevenLabs) Open(context.Context) Say {
 	path := "/v1/text-to-speech/" + url.PathEscape(cmp.Or(e.Settings.Voice, defaultElevenLabs)) + "?output_format=pcm_" + strconv.Itoa(pcm.Rate)
-	return func(ctx context.Context, sentence string) ([]int16, error) {
+	return func(ctx context.Context, sentence string) (Sound, error) {
 		body, _ := json.Marshal(map[string]string{"text": sentence, "model_id": cmp.Or(e.Settings.Model, "eleven_flash_v2_5")}) // of strings only
 		sound, err := e.call(ctx, http.MethodPost, path, body)
-		return pcm.Decode(sound), err
+		return Sound{pcm.Decode(sound), pcm.Rate}, err
 	}
 }

@@ -29,7 +29,7 @@ func machine(t *testing.T, voice string) (Env, *testenv.Bin) {
 
 func says(t *testing.T, say Say, sentence string, want ...int16) {
 	t.Helper()
-	if got, err := say(t.Context(), sentence); !slices.Equal(got, want) {
+	if got, err := say(t.Context(), sentence); !slices.Equal(got.Samples, want) {
 		t.Errorf("%s: %v, %v", sentence, got, err)
 	}
 }
@@ -37,8 +37,8 @@ func says(t *testing.T, say Say, sentence string, want ...int16) {
 func TestEspeakSpeaksTextThatLooksLikeAnOption(t *testing.T) {
 	env, bin := machine(t, "")
 	bin.Link("espeak-ng")
-	if sound, err := (espeak{env}).Open(t.Context())(t.Context(), "--help is an option"); pcm.RMS(sound) < 500 {
-		t.Errorf("%d samples, %v", len(sound), err)
+	if sound, err := (espeak{env}).Open(t.Context())(t.Context(), "--help is an option"); pcm.RMS(sound.Samples) < 500 {
+		t.Errorf("%d samples, %v", len(sound.Samples), err)
 	}
 	if voices, err := (espeak{env}).Voices(t.Context()); !slices.Contains(voices, api.SpeakingVoice{ID: "de", Title: "German"}) {
 		t.Errorf("%v, %v", voices, err)

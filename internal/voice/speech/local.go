@@ -44,26 +44,26 @@ func (o omaspeak) Voices(ctx context.Context) ([]api.SpeakingVoice, error) {
 }
 
 func (o omaspeak) Open(context.Context) Say {
-	return func(ctx context.Context, sentence string) ([]int16, error) {
-		return pcm.Lend(o.Scratch, nil, func(path string) ([]int16, error) {
+	return func(ctx context.Context, sentence string) (Sound, error) {
+		return pcm.Lend(o.Scratch, nil, func(path string) (Sound, error) {
 			argv := []string{"omaspeak", "say", "--no-play", "--out", path}
 			if o.Settings.Voice != "" {
 				argv = append(argv, "--voice="+o.Settings.Voice)
 			}
 			if _, err := o.Runner.Output(ctx, proc.Cmd{Argv: argv, Stdin: []byte(sentence), Timeout: timeout}); err != nil {
-				return nil, err
+				return Sound{}, err
 			}
 			return load(path)
 		})
 	}
 }
 
-func load(path string) ([]int16, error) {
+func load(path string) (Sound, error) {
 	file, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return Sound{}, err
 	}
-	return pcm.FromWAV(file)
+	return decode(file)
 }
 
 type piper struct{ Env }
@@ -152,14 +152,14 @@ func (e espeak) Voices(ctx context.Context) ([]api.SpeakingVoice, error) {
 }
 
 func (e espeak) Open(context.Context) Say {
-	return func(ctx context.Context, sentence string) ([]int16, error) {
+	return func(ctx context.Context, sentence string) (Sound, error) {
 		file, err := e.Runner.Output(ctx, proc.Cmd{
 			Argv:  []string{"espeak-ng", "--stdin", "--stdout", "-v", cmp.Or(e.Settings.Voice, defaultEspeak)},
 			Stdin: []byte(sentence), MaxOutput: maxSound,
 		})
 		if err != nil {
-			return nil, err
+			return Sound{}, err
 		}
-		return pcm.FromWAV(file)
+		return decode(file)
 	}
 }

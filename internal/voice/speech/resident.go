@@ -30,34 +30,34 @@ type resident struct {
 func (e Env) resident(life context.Context, argv ...string) Say {
 	var mu sync.Mutex
 	r, _ := e.startResident(life, argv) // the first sentence tries again, and tells
-	exchange := func(sentence string) (samples []int16, err error) {
+	exchange := func(sentence string) (sound Sound, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if r == nil {
 			if r, err = e.startResident(life, argv); err != nil {
-				return nil, err
+				return Sound{}, err
 			}
 		}
-		if samples, err = r.say(sentence); err != nil {
+		if sound, err = r.say(sentence); err != nil {
 			r.child.Stop()
 			r = nil
 		}
-		return samples, err
+		return sound, err
 	}
-	return func(ctx context.Context, sentence string) ([]int16, error) {
+	return func(ctx context.Context, sentence string) (Sound, error) {
 		// An exchange always runs to its end, or its sound would pass for the next sentence's.
-		var samples []int16
+		var sound Sound
 		done := make(chan error, 1)
 		go func() {
 			var err error
-			samples, err = exchange(sentence)
+			sound, err = exchange(sentence)
 			done <- err
 		}()
 		select {
 		case err := <-done:
-			return samples, err
+			return sound, err
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return Sound{}, ctx.Err()
 		}
 	}
 }
@@ -91,17 +91,17 @@ func (e Env) startResident(life context.Context, argv []string) (_ *resident, er
 	return r, nil
 }
 
-func (r *resident) say(sentence string) ([]int16, error) {
+func (r *resident) say(sentence string) (Sound, error) {
 	_ = r.closed.SetReadDeadline(time.Now().Add(timeout)) // fails only when closed, as the read then does
 	_, _ = fmt.Fprintln(r.child.Stdin, sentence)          // likewise
 	_, err := r.closed.Read(make([]byte, unix.SizeofInotifyEvent+unix.NAME_MAX+1))
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, fmt.Errorf("the speech engine made no sound within %v", timeout)
+		return Sound{}, fmt.Errorf("the speech engine made no sound within %v", timeout)
 	}
 	files, _ := os.ReadDir(r.dir) // gone if the child is
 	if err != nil || len(files) == 0 {
 		r.child.Stdin.Close()
-		return nil, cmp.Or(r.child.Wait(), errors.New("the speech engine ended"))
+		return Sound{}, cmp.Or(r.child.Wait(), errors.New("the speech engine ended"))
 	}
 	path := filepath.Join(r.dir, files[0].Name())
 	defer os.Remove(path)

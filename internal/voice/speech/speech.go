@@ -9,6 +9,7 @@ import (
 	"otomo/internal/model"
 	"otomo/internal/sys/proc"
 	"otomo/internal/voice/models"
+	"otomo/internal/voice/pcm"
 )
 
 // An Engine is one way to speak.
@@ -21,8 +22,19 @@ type Engine interface {
 	Open(ctx context.Context) Say
 }
 
-// A Say returns the sound of one plain sentence, at [pcm.Rate].
-type Say func(ctx context.Context, sentence string) ([]int16, error)
+// A Say returns the sound of one plain sentence.
+type Say func(ctx context.Context, sentence string) (Sound, error)
+
+// A Sound is mono samples, at the rate that their engine chose.
+type Sound struct {
+	Samples []int16
+	Rate    int
+}
+
+func decode(wav []byte) (s Sound, err error) {
+	s.Samples, s.Rate, err = pcm.DecodeWAV(wav)
+	return s, err
+}
 
 // Env is what the engines work with.
 type Env struct {
