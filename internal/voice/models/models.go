@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path"
 	"path/filepath"
@@ -78,6 +79,11 @@ type Shelf struct {
 
 func (s Shelf) hub() string { return strings.TrimSuffix(cmp.Or(s.Hub, defaultHub), "/") }
 
+func (s Shelf) host() string {
+	_, host, _ := strings.Cut(s.hub(), "://")
+	return host
+}
+
 // Locate returns the file for a setting, which is a path or a name that named knows.
 // If the file is missing, offer is the download that would bring it, if any.
 func (s Shelf) Locate(setting string, named func(string) (Model, bool)) (file string, offer *api.VoiceModel, err error) {
@@ -91,8 +97,7 @@ func (s Shelf) Locate(setting string, named func(string) (Model, bool)) (file st
 	}
 	file = filepath.Join(s.Dir, path.Base(m.files[len(m.files)-1]))
 	if _, err := os.Stat(file); err != nil {
-		_, host, _ := strings.Cut(s.hub(), "://")
-		return "", &api.VoiceModel{ID: m.ID, Title: m.Title, Megabytes: m.Megabytes, From: host},
+		return "", &api.VoiceModel{ID: m.ID, Title: m.Title, Megabytes: m.Megabytes, From: s.host()},
 			fmt.Errorf("%s is not downloaded; `otomo voice download %s` gets it (%d MB)", m.Title, m.ID, m.Megabytes)
 	}
 	return file, nil, nil
@@ -112,7 +117,9 @@ func (s Shelf) Download(ctx context.Context, m Model, progress func(percent int)
 				progress(int(min(100, 100*done/size)))
 			}
 		})
-		if err != nil {
+		if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+			return fmt.Errorf("cannot reach %s to download %s; check the network, and try again", s.host(), m.Title)
+		} else if err != nil {
 			return fmt.Errorf("downloading %s: %w", m.Title, err)
 		}
 	}

@@ -49,6 +49,11 @@ func TestADownloadFollowsTheHubToItsStoreAndLeavesNoPartBehind(t *testing.T) {
 	if _, _, err := shelf.Locate("en_GB-cori-high", Piper); err != nil || fmt.Sprint(progress) != "[25 50 75 100]" {
 		t.Errorf("%v, %v", progress, err)
 	}
+
+	hub.Close()
+	if err := shelf.Download(t.Context(), m, func(int) {}); err == nil || !strings.Contains(err.Error(), "check the network") {
+		t.Error(err)
+	}
 }
 
 func TestAModelsNameIsNeverAPath(t *testing.T) {
