@@ -59,6 +59,8 @@ type conversation struct {
 	// onCard, if not nil, is called when the turn starts to wait for an approval.
 	onCard     func()
 	warnedDead bool
+	// captioned is who spoke last.
+	captioned string
 }
 
 // change edits the conversation, and shows the phase that results.
@@ -150,13 +152,21 @@ func (c *conversation) Caption(speaker, piece string, newLine bool) {
 	piece = text.Clean(piece)
 	printed := piece
 	c.show(func(v *api.VoiceState) {
-		if n := len(v.Captions); newLine || n == 0 || v.Captions[n-1].Speaker != speaker {
-			v.Captions, piece = append(v.Captions[max(0, n+1-maxCaptions):], api.Caption{Speaker: speaker}), strings.TrimLeft(piece, " ")
-			if printed = "\n" + piece; speaker == api.UserSpeaks {
-				printed = "\n› " + piece
+		// The two may speak at once, so a speaker's line need not be the last.
+		at := len(v.Captions) - 1
+		for at >= 0 && v.Captions[at].Speaker != speaker {
+			at--
+		}
+		if newLine = newLine || at < 0; newLine || speaker != c.captioned {
+			if printed = "\n" + strings.TrimLeft(piece, " "); speaker == api.UserSpeaks {
+				printed = "\n› " + printed[1:]
 			}
 		}
-		last := &v.Captions[len(v.Captions)-1]
+		if c.captioned = speaker; newLine {
+			v.Captions = append(v.Captions[max(0, len(v.Captions)+1-maxCaptions):], api.Caption{Speaker: speaker})
+			at, piece = len(v.Captions)-1, strings.TrimLeft(piece, " ")
+		}
+		last := &v.Captions[at]
 		if line := []rune(last.Text + piece); len(line) > maxCaption {
 			last.Text = "…" + string(line[len(line)-maxCaption:])
 		} else {
