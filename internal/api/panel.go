@@ -95,6 +95,8 @@ type PanelStatus struct {
 type Presence struct {
 	Open  bool  `json:"open"`
 	Aside Aside `json:"aside"`
+	// Voice says that the card of a spoken conversation is on the screen.
+	Voice bool `json:"voice"`
 }
 
 // A RowKind says how to draw a [Block].

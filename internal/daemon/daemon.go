@@ -47,6 +47,8 @@ type daemon struct {
 	digest *digest.Service
 	// tray is set by the clip feature, for the panel's chat.
 	tray *clip.Tray
+	// panel is set by its feature, for spoken turns.
+	panel *panelHost
 }
 
 // errStopped is the cause of every orderly end.

@@ -29,6 +29,7 @@ type panelHost struct {
 func (d *daemon) panelFeature() feature {
 	life, end := context.WithCancel(context.Background())
 	p := &panelHost{daemon: d, state: panel.NewState(d.db), life: life, aside: aside{moved: make(chan struct{}, 1), handsOn: d.hands.Active}}
+	d.panel = p
 	p.chat = panel.NewChat(panel.Deps{
 		State: p.state, Ask: p.askForChat, Call: p.callForChat, Transcript: d.history.Show, UndoTurns: d.box.Journal.Turns,
 		Go: p.runTurn, Changed: d.changed, Answered: p.answered,

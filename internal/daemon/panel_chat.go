@@ -71,9 +71,16 @@ func (p *panelHost) runTurn(work func(context.Context)) {
 	})
 }
 
+func (d *daemon) makeScratchDir() error {
+	if err := os.MkdirAll(d.dirs.Scratch(), 0o700); err != nil {
+		return fmt.Errorf("making the scratch folder: %w", err)
+	}
+	return nil
+}
+
 func (p *panelHost) askForChat(ctx context.Context, q api.Question, began func(conversation, turn string), emit func(api.Event)) (api.Answer, error) {
-	if err := os.MkdirAll(p.dirs.Scratch(), 0o700); err != nil {
-		return api.Answer{}, fmt.Errorf("making the scratch folder: %w", err)
+	if err := p.makeScratchDir(); err != nil {
+		return api.Answer{}, err
 	}
 	return p.assistant.Ask(ctx, assistant.Asker{
 		Dir: p.dirs.Scratch(), Approver: approver{cards: &p.cards, patient: true}, Began: began, Emit: p.steppingAside(ctx, emit),
@@ -138,7 +145,10 @@ func (p *panelHost) steppingAside(ctx context.Context, emit func(api.Event)) fun
 		}
 		p.aside.set(e.Step.ID, panel.AsideFor(e.Step.Tool))
 		p.changed(api.StatusTopic)
-		inTheWay := func(c *client) bool { return c.presence().Open && c.presence().Aside != p.aside.wanted() }
+		inTheWay := func(c *client) bool {
+			is, wanted := c.presence(), p.aside.wanted()
+			return is.Open && is.Aside != wanted || is.Voice && wanted == api.Hide
+		}
 		for deadline := time.After(asideTime); slices.ContainsFunc(p.cards.allPanels(), inTheWay); {
 			select {
 			case <-p.aside.moved:

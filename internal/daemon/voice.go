@@ -19,6 +19,7 @@ func (d *daemon) voiceFeature() feature {
 	d.voice = voice.New(voice.Deps{
 		Config: d.config, Dirs: d.dirs, Runner: d.box.Runner, Providers: d.providers, Agent: voiceAgent{d},
 		Panel: d.panelSpeaker(api.Keys{}), Bus: d.session.Bus, Locked: d.locked, Begin: d.clients.beginOwn,
+		Names:   d.spokenNames,
 		Changed: func() { d.changed(api.VoiceTopic) },
 		Levels:  func(levels string) { tell(d.cards.allPanels(), api.Event{Type: api.VoiceLevels, Text: levels}) },
 	})
@@ -31,9 +32,18 @@ func (d *daemon) voiceFeature() feature {
 	}
 }
 
+// spokenNames lists the themes and the apps.
+func (d *daemon) spokenNames() (names []string) {
+	themes, _ := d.omarchy.Themes() // without Omarchy there are none
+	for _, theme := range themes {
+		names = append(names, theme.Title)
+	}
+	return append(names, d.suggester.Apps.Now().Names()...)
+}
+
 // panelSpeaker is the caller of a conversation that no terminal holds.
 func (d *daemon) panelSpeaker(keys api.Keys) voice.Caller {
-	return voice.Caller{Keys: keys.Keys, Dir: d.dirs.Home, Approver: approver{cards: &d.cards}}
+	return voice.Caller{Keys: keys.Keys, Dir: d.dirs.Scratch(), Approver: approver{cards: &d.cards}}
 }
 
 func (d *daemon) talkMethods(t methodTable) {
@@ -123,7 +133,12 @@ func (d *daemon) voiceSetupMethods(t methodTable) {
 type voiceAgent struct{ *daemon }
 
 func (a voiceAgent) Ask(ctx context.Context, t voice.Turn) (api.Answer, error) {
-	return a.assistant.Ask(ctx, assistant.Asker{Dir: t.Dir, Approver: t.Approver, Emit: t.Emit, Manner: t.Manner, Began: t.Began}, t.Question)
+	if err := a.makeScratchDir(); err != nil {
+		return api.Answer{}, err
+	}
+	return a.assistant.Ask(ctx, assistant.Asker{
+		Dir: t.Dir, Approver: t.Approver, Emit: a.panel.steppingAside(ctx, t.Emit), Manner: t.Manner, Began: t.Began,
+	}, t.Question)
 }
 
 func (a voiceAgent) Record(ctx context.Context, conversation, speaker, line string) (string, error) {
@@ -152,34 +167,11 @@ func (a voiceAgent) Forget(ctx context.Context, conversation string) error {
 }
 
 func (d *daemon) voiceSettings(context.Context) []api.Section {
-	settings := d.config.Current().Voice
 	rows := []api.Row{{Label: "Voice", Key: "voice.enabled", Help: "Talk, dictate and have answers read aloud."}}
-	if !settings.Enabled {
-		return []api.Section{{Title: "Voice", Rows: rows}}
+	if d.config.Current().Voice.Enabled {
+		rows = append(rows, api.Row{Label: "Microphone, engines and voice", Page: "voice"})
 	}
-	rows = append(rows,
-		api.Row{Label: "Microphone, engines and voice", Page: "voice"},
-		api.Row{Label: "Conversations", Key: "voice.engine", Options: []string{config.LocalVoice, config.LiveVoice}, Help: "Live is GPT-Live: in the cloud, and paid by the minute."},
-		api.Row{Label: "Model for spoken questions", Key: "voice.model", Help: "As provider/model. Empty means the assistant's."},
-		api.Row{Label: "Language of answers", Key: "voice.language", Help: "Empty means the one you speak."},
-		api.Row{Label: "Wake phrase", Key: "voice.wake.enabled", Help: "Keeps the microphone open. Nothing leaves this machine until you say it."},
-	)
-	if settings.Wake.Enabled {
-		rows = append(rows, api.Row{Label: "The phrase", Key: "voice.wake.phrase"})
-	}
-	if settings.Engine == config.LiveVoice {
-		rows = append(rows,
-			api.Row{Label: "GPT-Live's voice", Key: "voice.live.voice"},
-			api.Row{Label: "Longest conversation, in minutes", Key: "voice.live.max_minutes"})
-	} else {
-		rows = append(rows, api.Row{Label: "Seconds to wait for a follow-up", Key: "voice.follow_up_s"})
-	}
-	return []api.Section{{Title: "Voice", Rows: append(rows,
-		api.Row{Label: "Interrupt by speaking", Key: "voice.echo_cancel", Help: "Takes Otomo's voice out of the microphone."},
-		api.Row{Label: "Pause media while talking", Key: "voice.pause_media"},
-		api.Row{Label: "Chimes", Key: "voice.cues"},
-		api.Row{Label: "Character voice", Key: "voice.effect", Help: "A vocoder and a radio filter."},
-	)}}
+	return []api.Section{{Title: "Voice", Rows: rows}}
 }
 
 func (d *daemon) voiceProbes(keys api.Keys) []probe {

@@ -84,14 +84,10 @@ func (s *Service) provider(name string, keys map[string]string) func(context.Con
 	return func(ctx context.Context) (*model.Client, error) { return s.deps.Providers.Audio(ctx, name, keys) }
 }
 
-func (s *Service) ears(settings config.VoiceDictation, keys map[string]string) choice[dictation.Engine] {
-	var glossary string
-	if wake := s.deps.Config.Current().Voice.Wake; wake.Enabled {
-		glossary = wake.Phrase
-	}
+func (s *Service) ears(settings config.VoiceDictation, keys map[string]string, hints dictation.Hints) choice[dictation.Engine] {
 	return choice[dictation.Engine]{api.DictationJob, settings.Engine, []string{"voxtype", "whisper"}, dictation.Engines(dictation.Env{
 		Settings: settings, Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(), Provider: s.provider(settings.Provider, keys),
-		Glossary: glossary,
+		Hints: hints,
 	})}
 }
 
@@ -103,8 +99,8 @@ func (s *Service) mouths(settings config.VoiceSpeech, keys map[string]string) ch
 }
 
 // ear returns the dictation engine in use. If a download would give one, the panel is offered it.
-func (s *Service) ear(ctx context.Context, settings config.Voice, keys map[string]string) (dictation.Engine, error) {
-	engine, _, err := s.ears(settings.Dictation, keys).pick(ctx)
+func (s *Service) ear(ctx context.Context, settings config.Voice, keys map[string]string, hints dictation.Hints) (dictation.Engine, error) {
+	engine, _, err := s.ears(settings.Dictation, keys, hints).pick(ctx)
 	s.offer(err)
 	return engine, err
 }
@@ -128,7 +124,7 @@ func (s *Service) offer(err error) {
 func (s *Service) findMissing(ctx context.Context) {
 	var problems []error
 	if settings := s.deps.Config.Current().Voice; settings.Enabled {
-		if ears := s.ears(settings.Dictation, nil); ears.setting == config.AutoEngine || slices.Contains(ears.auto, ears.setting) {
+		if ears := s.ears(settings.Dictation, nil, dictation.Hints{}); ears.setting == config.AutoEngine || slices.Contains(ears.auto, ears.setting) {
 			_, _, err := ears.pick(ctx)
 			problems = append(problems, err)
 		}
@@ -144,13 +140,13 @@ func (s *Service) findMissing(ctx context.Context) {
 // Engines describes every engine.
 func (s *Service) Engines(ctx context.Context, keys map[string]string) []api.VoiceEngine {
 	settings := s.deps.Config.Current().Voice
-	return slices.Concat(s.ears(settings.Dictation, keys).list(ctx, config.DictationEngines()), s.mouths(settings.Speech, keys).list(ctx, config.SpeechEngines()))
+	return slices.Concat(s.ears(settings.Dictation, keys, dictation.Hints{}).list(ctx, config.DictationEngines()), s.mouths(settings.Speech, keys).list(ctx, config.SpeechEngines()))
 }
 
 // InUse names the engine that does a job, or says why none does.
 func (s *Service) InUse(ctx context.Context, job string, keys map[string]string) (name string, err error) {
 	if settings := s.deps.Config.Current().Voice; job == api.DictationJob {
-		_, name, err = s.ears(settings.Dictation, keys).pick(ctx)
+		_, name, err = s.ears(settings.Dictation, keys, dictation.Hints{}).pick(ctx)
 	} else if _, name, err = s.mouths(settings.Speech, keys).pick(ctx); errors.Is(err, errNoSpeech) {
 		return "none", nil
 	}

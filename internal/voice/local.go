@@ -3,6 +3,7 @@ package voice
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -66,7 +67,11 @@ func newLocal(ctx context.Context, c *conversation) (l *local, err error) {
 		conversation: c, unread: make(chan hearing, maxUnread),
 		detector: audio.Detector{Pause: time.Duration(settings.PauseMS) * time.Millisecond, Longest: longestUtterance},
 	}
-	if l.ear, err = c.service.ear(ctx, settings, c.caller.Keys); err != nil {
+	names := c.service.deps.Names()
+	if settings.Wake.Enabled {
+		names = slices.Insert(names, 0, settings.Wake.Phrase)
+	}
+	if l.ear, err = c.service.ear(ctx, settings, c.caller.Keys, dictation.Hints{Glossary: names}); err != nil {
 		return nil, err
 	}
 	if l.say, err = c.service.mouth(ctx, settings, c.caller.Keys); err != nil && !errors.Is(err, errNoSpeech) {

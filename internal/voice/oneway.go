@@ -10,6 +10,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/config"
 	"otomo/internal/voice/audio"
+	"otomo/internal/voice/dictation"
 	"otomo/internal/voice/speech"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) takeDown(ctx context.Context, keys map[string]string, k kind, 
 	show := func(phase api.VoicePhase) { s.board.update(func(v *api.VoiceState) { v.Dictation = phase }) }
 	j := s.claim(newJob(ctx, k))
 	err = s.do(j, func(ctx context.Context) error {
-		ear, err := s.ear(ctx, cfg.Voice, keys)
+		ear, err := s.ear(ctx, cfg.Voice, keys, dictation.Hints{})
 		if err != nil {
 			return err
 		}

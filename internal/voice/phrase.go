@@ -11,15 +11,14 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/config"
 	"otomo/internal/voice/audio"
+	"otomo/internal/voice/dictation"
 	"otomo/internal/voice/pcm"
 	"otomo/internal/voice/wake"
 )
 
 const (
 	// phrasePause ends an utterance that may be the wake phrase.
-	phrasePause = 500 * time.Millisecond
-	// phraseAlone is the longest that the phrase takes. More is a question in the same breath.
-	phraseAlone   = 1100 * time.Millisecond
+	phrasePause   = 500 * time.Millisecond
 	longestOpener = 12 * time.Second
 	// retryTime follows a failure.
 	retryTime = 10 * time.Second
@@ -94,7 +93,7 @@ func (s *Service) spotter(ctx context.Context, settings config.Voice) (wake.Spot
 	if phrase := settings.Wake.Phrase; utf8.RuneCountInString(phrase) == len(phrase) {
 		settings.Dictation.Language = cmp.Or(settings.Dictation.Language, "en")
 	}
-	ear, err := s.ear(ctx, settings, nil)
+	ear, err := s.ear(ctx, settings, nil, dictation.Hints{Glossary: []string{settings.Wake.Phrase}, Brief: true})
 	if err != nil {
 		return nil, err
 	}
@@ -177,16 +176,18 @@ func (s *Service) spotPhrase(ctx context.Context, mic *audio.Recorder, spot wake
 		if u == nil {
 			continue
 		}
-		if found, err := spot(ctx, u.Samples[:min(len(u.Samples), pcm.Count(wake.Window))]); err != nil {
+		start := u.Samples[:min(len(u.Samples), pcm.Count(wake.Window))]
+		heard, err := spot(ctx, start)
+		if err != nil {
 			return err
-		} else if !found {
+		} else if heard == wake.Missed {
 			continue
 		} else if s.deps.Locked(ctx) {
 			return errLocked
 		}
 		// Whatever was said with the phrase, or since, opens the conversation.
 		var opening []int16
-		if u.Lasted > phraseAlone {
+		if heard == wake.Followed || len(start) < len(u.Samples) {
 			opening = u.Samples
 		}
 		for len(mic.Frames) > 0 {

@@ -63,6 +63,8 @@ type Deps struct {
 	Panel  Caller
 	Bus    func() (*dbus.Conn, error)
 	Locked func(context.Context) bool
+	// Names lists what the user may ask for by name, the likeliest first.
+	Names func() []string
 	// Begin registers work that the user can cancel along with everything else.
 	Begin func(context.Context) (context.Context, context.CancelFunc)
 	// Changed tells the panels to read the state again, and Levels pushes

@@ -47,6 +47,7 @@ Singleton {
   property int clips: 0
   readonly property bool clipping: root.clips > 0
   property string asideTaken: ""
+  property bool voiceInSight: false
   property string tab: "ask"
   property list<string> trail
   readonly property string page: root.trail[root.trail.length - 1] ?? root.tab
@@ -156,10 +157,11 @@ Singleton {
     root.act("card.answer", { id: id, choice: choice }, null)
   }
 
-  function reportPresence(): void { Daemon.send("panel.presence", { open: root.opened, aside: root.asideTaken }) }
+  function reportPresence(): void { Daemon.send("panel.presence", { open: root.opened, aside: root.asideTaken, voice: root.voiceInSight }) }
 
   onOpenedChanged: root.reportPresence()
   onAsideTakenChanged: root.reportPresence()
+  onVoiceInSightChanged: root.reportPresence()
   onWorkingChanged: if (!root.working && root.page === "ask") root.message = ""
   onPageChanged: root.message = ""
   onHostChanged: root.message = ""

@@ -14,7 +14,10 @@ PanelWindow {
   id: root
 
   readonly property var captions: Voice.now.captions ?? []
-  readonly property var exchange: root.captions.slice(Math.max(0, root.captions.map(line => line.speaker).lastIndexOf("user")))
+  readonly property int asked: root.captions.map(line => line.speaker).lastIndexOf("user")
+  // An answer that goes on through the user's words stays in sight.
+  readonly property bool overlapping: Voice.phase === "speaking" && root.asked === root.captions.length - 1
+  readonly property var exchange: root.captions.slice(Math.max(0, root.asked - (root.overlapping ? 1 : 0)))
   readonly property string hint: Voice.phase === "error" ? "" : Voice.phase === "connecting" ? "Waking up…" : Voice.phase !== "listening" ? "…" : Voice.now.hearing ? "Go on; a pause sends it." : "Ask, or say what to do."
   readonly property bool carded: Voice.shown && !Voice.docked
 
@@ -30,6 +33,14 @@ PanelWindow {
 
   // It stays on the monitor where it began.
   Component.onCompleted: root.screen = Quickshell.screens.find(screen => screen.name === Hyprland.focusedMonitor?.name) ?? root.screen
+  Component.onDestruction: Otomo.voiceInSight = false
+
+  // A screenshot waits until a frame without the card has been drawn.
+  Connections {
+    function onFrameSwapped(): void { Otomo.voiceInSight = card.visible }
+
+    target: card.Window.window
+  }
 
   CameraBadge {
     anchors.horizontalCenter: parent.horizontalCenter

@@ -82,7 +82,7 @@ func TestGPTLiveDelegatesToTheAgentAndSpeechNeverApproves(t *testing.T) {
 	w := newLiveWorld(t)
 	w.bin.Write("long.txt", strings.Repeat("a line of a long file\n", 5000))
 	w.model.Script(
-		modeltest.Call("read_file", `{"path":"long.txt"}`),
+		modeltest.Call("read_file", `{"path":"~/long.txt"}`),
 		modeltest.Call("window", `{"action":"close","window":"chromium"}`),
 		modeltest.Say("I left the browser open."),
 	)
@@ -143,6 +143,11 @@ func TestGPTLiveDocksIsForgottenAndOutlivesFaults(t *testing.T) {
 	liveCall(w, api.NewVoiceChat, api.Keys{Keys: map[string]string{"LIVE_KEY": "a-key-that-is-wrong"}})
 	refused := w.until("the key was refused", func(s api.VoiceState) bool { return strings.Contains(s.Error, "otomo login cloud") })
 	lacks(t, refused.Error, "a-key-that-is-wrong")
+	talk := w.Command("voice")
+	talk.Env = append(talk.Env, "LIVE_KEY=a-key-that-is-wrong")
+	if out, err := talk.CombinedOutput(); err == nil || !strings.Contains(string(out), "otomo login cloud") {
+		t.Errorf("at a terminal: %s, %v", out, err)
+	}
 
 	w.connect()
 	_, _ = api.Stop.Call(t.Context(), w.panel, api.None{}) // the daemon may be gone before it answers

@@ -16,6 +16,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"otomo/internal/api"
+	"otomo/internal/desktop/hypr/hyprtest"
 	"otomo/internal/model/modeltest"
 	"otomo/internal/testenv"
 	"otomo/internal/voice/audio/audiotest"
@@ -27,9 +28,10 @@ import (
 // the test gave it, and its speech endpoint notes each sentence and answers with silence.
 type voiceWorld struct {
 	*world
-	t     *testing.T
-	room  *audiotest.Room
-	panel *api.Client
+	t       *testing.T
+	room    *audiotest.Room
+	desktop *hyprtest.Server
+	panel   *api.Client
 	// loud is set once a panel was shown a level of the microphone.
 	loud  atomic.Bool
 	music music
@@ -42,7 +44,7 @@ func newVoiceWorld(t *testing.T, settings ...string) *voiceWorld {
 	w := &voiceWorld{t: t}
 	w.world = newWorld(t, func(bin *testenv.Bin) {
 		w.music.play(t, bin.Bus())
-		w.room = audiotest.Start(bin)
+		w.room, w.desktop = audiotest.Start(bin), hyprtest.Start(bin)
 		bin.Link("cat", "mv")
 		bin.Script("voxtype", `printf 'Processing...\n\n'; if mv "$HOME/words" "$HOME/heard" 2>/dev/null; then cat "$HOME/heard"; fi`)
 	})
@@ -223,6 +225,68 @@ func TestMediaResumesWhenTheDaemonStopsMidConversation(t *testing.T) {
 	term.Wait()
 }
 
+func TestALockedScreenClosesTheMicrophone(t *testing.T) {
+	w := newVoiceWorld(t, "voice.wake.enabled = true")
+	lock := func(locked bool) { w.desktop.Edit(func(s *hyprtest.State) { s.Locked = locked }) }
+	listening := func() bool { return w.state().Wake == "listening" }
+	closed := func() bool {
+		return w.state().Wake == "paused" && !slices.Contains(w.room.Nodes(), "otomo-pw-record")
+	}
+	product.Eventually(t, "it listens for the phrase", listening)
+	lock(true)
+	product.Eventually(t, "the microphone is closed", closed)
+	w.Fails("the screen is locked", "voice")
+	lock(false)
+	product.Eventually(t, "it listens again", listening)
+
+	term := w.Terminal("voice")
+	term.Expect("Listening to")
+	lock(true)
+	term.Expect("the screen is locked")
+	term.Wait()
+	product.Eventually(t, "the microphone is closed again", closed)
+}
+
+func TestADigestIsReadAloudWithoutWhatIsDone(t *testing.T) {
+	w := newVoiceWorld(t, "digest.automatic = false", "digest.use_model = 'never'")
+	l := &listener{w.world, w.NewApp()}
+	l.OK("digest", "privacy", "slack", "digest")
+	l.slack("Ilka", "can you review the lease today?")
+	id := product.JSON[api.Digest](l.Otomo, "digest").ID
+	read := func() {
+		_, err := api.ReadAloud.Call(t.Context(), w.panel, api.Reading{Digest: id})
+		testenv.Must(t, err)
+	}
+	read()
+	first := w.spoken()
+	contains(t, first, "Needs you", "Ilka")
+	l.OK("digest", "done", "1")
+	read()
+	lacks(t, strings.TrimPrefix(w.spoken(), first), "Ilka")
+}
+
+func TestADownloadShowsItsProgress(t *testing.T) {
+	seen := make(chan struct{})
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		half := strings.Repeat("x", 128<<10)
+		w.Header().Set("Content-Length", fmt.Sprint(2*len(half)))
+		fmt.Fprint(w, half)
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-seen:
+			fmt.Fprint(w, half)
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(hub.Close)
+	w := newWorld(t, func(bin *testenv.Bin) { bin.Env = append(bin.Env, "HF_ENDPOINT="+hub.URL) })
+	term := w.Terminal("voice", "download", "whisper/tiny")
+	term.Expect("Whisper tiny: 50%")
+	close(seen)
+	term.Expect("Whisper tiny is ready")
+	term.Wait()
+}
+
 func TestVoiceIsOffUntilEnabledAndThenOffersItsModel(t *testing.T) {
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path) }))
 	t.Cleanup(hub.Close)
@@ -268,4 +332,6 @@ func TestTheEffectKeepsAFilesLengthAndRate(t *testing.T) {
 	}
 	w.bin.Write("notes.txt", "no sound")
 	w.Fails("notes.txt: not a WAV file", "voice", "effect", "notes.txt", "out.wav")
+	w.bin.Write("empty.wav", string(pcm.EncodeWAV(nil, 22050)))
+	w.Fails("holds no sound", "voice", "effect", "empty.wav", "out.wav")
 }

@@ -5,6 +5,7 @@ package panel
 import (
 	"image"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -120,6 +121,19 @@ func TestAVoiceConversationFromTheHotkeyToThePanel(t *testing.T) {
 		end()
 		d.await("voice ends", func(s status) bool { return s.Voice == "idle" && !s.Microphone })
 	}
+
+	t.Log("the card hides from a tool that reads the screen")
+	d.ipc("newVoiceChat")
+	d.say("call: omarchy_screen_text {}")
+	d.seeIn(d.surface, "All done")
+	d.awaitVoice("answered")
+	d.say("repeat the result")
+	d.prints("otomo history show", "Nothing more")
+	if _, read, _ := strings.Cut(d.sh("otomo history show"), "repeat the result"); strings.Contains(read, "Thinking") || strings.Contains(read, "call:") {
+		t.Errorf("the tool read the card: %s", read)
+	}
+	d.ipc("voiceCancel")
+	d.awaitVoice("idle")
 
 	t.Log("an answer closes by itself")
 	d.sh(`otomo config set voice.follow_up_s 1`)

@@ -47,7 +47,7 @@ func inRoom(t *testing.T, room *audiotest.Room, env []string, settings ...string
 	d := &desktop{Room: room, t: t, runner: proc.NewRunner(func() []string { return env }), model: modeltest.Start(t)}
 	d.Otomo = product.New(t, testenv.Need(t, "otomo"), env)
 	d.UseModel(d.model.URL, append(settings, "voice.enabled = true", "voice.dictation.language = 'en'",
-		"voice.dictation.model = '"+engines+"/models/ggml-tiny.bin'", "voice.speech.voice = '"+engines+"/models/en_US-ljspeech-medium.onnx'")...)
+		"voice.dictation.model = '"+engines+"/models/ggml-base.bin'", "voice.speech.voice = '"+engines+"/models/en_US-ljspeech-medium.onnx'")...)
 	d.panel = d.Connect(api.Panel, nil)
 	return d
 }
@@ -62,7 +62,8 @@ func (d *desktop) run(stdin string, argv ...string) string {
 // record returns each line as one of Piper's speakers says it, at a pace.
 func (d *desktop) record(speaker, pace string, lines ...string) (recordings [][]int16) {
 	dir := d.t.TempDir()
-	d.run(strings.Join(lines, "\n"), "piper", "--model", engines+"/models/en_US-"+speaker+"-medium.onnx", "--length-scale", pace, "--output-dir", dir)
+	d.run(strings.Join(lines, "\n"), "piper", "--model", engines+"/models/en_US-"+speaker+"-medium.onnx", "--length-scale", pace,
+		"--noise-scale", "0", "--noise-w-scale", "0", "--output-dir", dir) // without noise, it says the same each time
 	files, _ := filepath.Glob(dir + "/*.wav") // named by the time
 	for _, file := range files {
 		content, err := os.ReadFile(file)
@@ -78,7 +79,7 @@ func (d *desktop) record(speaker, pace string, lines ...string) (recordings [][]
 func (d *desktop) transcribe(sound []int16) string {
 	file := filepath.Join(d.t.TempDir(), "sound.wav")
 	testenv.Must(d.t, os.WriteFile(file, pcm.ForRecognition(sound), 0o600))
-	return strings.ToLower(d.run("", "whisper-cli", "-m", engines+"/models/ggml-tiny.bin", "-nt", "-np", "-t", "1", "-bs", "1", "-f", file))
+	return strings.ToLower(d.run("", "whisper-cli", "-m", engines+"/models/ggml-base.bin", "-nt", "-np", "-t", "1", "-bs", "1", "-f", file))
 }
 
 func (d *desktop) state() api.VoiceState {
@@ -136,14 +137,14 @@ func TestASpokenRequestChangesTheThemeAndTheReplySaysSo(t *testing.T) {
 	before := len(heard())
 	state := d.await(api.VoiceAnswered)
 
-	if asked := d.questions(); len(asked) != 1 || !strings.Contains(asked[0], "switch to the nor") {
+	if asked := d.questions(); len(asked) != 1 || !strings.Contains(asked[0], "switch to the nord theme") {
 		t.Errorf("the model was asked %q", asked)
 	}
 	if theme := d.run("", "omarchy", "theme", "current"); theme != "Nord" {
 		t.Errorf("the theme is %s", theme)
 	}
 	reply := d.transcribe(heard()[before:])
-	if t.Logf("%+v\nthe speaker said: %s", state.Captions, reply); !strings.Contains(reply, "switched to the nor") {
+	if t.Logf("%+v\nthe speaker said: %s", state.Captions, reply); !strings.Contains(reply, "switched to the nord theme") {
 		t.Error("the reply does not say so")
 	}
 	d.await(api.VoiceIdle)

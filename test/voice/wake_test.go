@@ -78,7 +78,7 @@ func TestAQuestionMayFollowTheWakePhraseInOneBreath(t *testing.T) {
 	d, transcripts := newListener(t)
 	d.model.Script(modeltest.Say("It is nine o'clock."))
 	if !d.wakes(d.record("ljspeech", "1", "Hey Otomo, what time is it in London?")[0], transcripts, time.Minute) {
-		t.Fatal("it did not wake")
+		t.Fatalf("it did not wake at %q", transcripts())
 	}
 	if d.await(api.VoiceAnswered); !strings.HasPrefix(d.questions()[0], "what time") {
 		t.Error(d.questions())
@@ -97,33 +97,40 @@ func TestTheWakePhraseLetsGoOfAMutedMicrophone(t *testing.T) {
 	d.awaitWake("listening")
 }
 
+// Each speaker talks for five minutes, in a room of their own.
 func TestTenMinutesOfOtherSpeechNeverWake(t *testing.T) {
-	d, transcripts := newListener(t)
+	t.Parallel()
+	nearMisses := []string{"Hey Tom.", "Hey, oh no!", "Hey, a tomato.", "Hey Otto.", "Hey, I don't know.", "Hey, hold on.", "Hey Antonio.", "Okay, tomorrow."}
 	openings := []string{
 		"Hey Tom,", "Hey, tomorrow", "A tomato is fine, but", "Hey Otto,", "They told me that", "Okay, so", "Hey, automatically",
 		"Hello Tomo,", "Hey, oh no,", "The Ottoman is here, and", "Hey Thomas,", "In the autumn", "Hey, you two,", "I asked Otomo whether",
 	}
 	endings := []string{
-		"the train to the coast leaves at half past nine, if the line is open again.",
-		"we should move the meeting to Thursday, when everyone is back from their holidays.",
-		"the build failed again, because somebody renamed the folder with the pictures.",
-		"it will rain all week in the north, and the rivers are expected to rise.",
+		"the train to the coast leaves at half past nine, if the line is open again and the drivers have not gone on strike for a second week.",
+		"we should move the meeting to Thursday, when everyone is back from their holidays and the big room on the third floor is free.",
+		"the build failed again, because somebody renamed the folder with the pictures and forgot to tell the rest of the team about it.",
 	}
-	var lines []string
+	lines := nearMisses
 	for _, ending := range endings {
 		for _, opening := range openings {
 			lines = append(lines, fmt.Sprint(opening, " ", ending))
 		}
 	}
-	sentences := slices.Concat(d.record("john", "1", lines[:len(lines)/2]...), d.record("ljspeech", "1", lines[len(lines)/2:]...))
-	for i, talked := 0, 0; pcm.Duration(talked) < 10*time.Minute; i++ {
-		// Each further round is higher and quicker, as another speaker would be.
-		sentence := pcm.Resample(sentences[i%len(sentences)], pcm.Rate+i/len(sentences)*pcm.Rate/8, pcm.Rate)
-		if talked += len(sentence); d.wakes(sentence, transcripts, 300*time.Millisecond) || d.state().Phase != api.VoiceIdle {
-			t.Fatalf("it woke at %q", transcripts()[len(transcripts())-1])
-		}
-	}
-	if !d.wakes(d.record("ljspeech", "1", "Hey Otomo.")[0], transcripts, time.Minute) {
-		t.Error("it was not listening")
+	for _, speaker := range []string{"john", "ljspeech"} {
+		t.Run(speaker, func(t *testing.T) {
+			d, transcripts := newListener(t)
+			sentences := d.record(speaker, "1", append(slices.Clone(lines), "Hey Otomo.")...)
+			for i, talked := 0, 0; pcm.Duration(talked) < 5*time.Minute; i++ {
+				talked += len(sentences[i%len(lines)])
+				woke := d.wakes(sentences[i%len(lines)], transcripts, 300*time.Millisecond) || d.state().Phase != api.VoiceIdle
+				if t.Logf("%v %.30q: %.60q", pcm.Duration(talked).Round(time.Second), lines[i%len(lines)], transcripts()[len(transcripts())-1]); woke {
+					t.Error("it woke")
+					d.OK("voice", "cancel")
+				}
+			}
+			if !d.wakes(sentences[len(lines)], transcripts, time.Minute) {
+				t.Error("it was not listening")
+			}
+		})
 	}
 }

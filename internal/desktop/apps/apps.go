@@ -187,6 +187,16 @@ func (x *Index) Owner(class string) *App {
 	return x.first(func(a *App) bool { return a.Owns(class) })
 }
 
+// Names lists the apps that a launcher shows.
+func (x *Index) Names() (names []string) {
+	for _, app := range x.apps {
+		if app.listed {
+			names = append(names, app.Name)
+		}
+	}
+	return names
+}
+
 func (x *Index) first(fits func(*App) bool) *App {
 	if i := slices.IndexFunc(x.apps, fits); i >= 0 {
 		return x.apps[i]

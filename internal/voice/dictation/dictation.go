@@ -11,6 +11,7 @@ import (
 	"mime/multipart"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,8 +27,13 @@ import (
 	"otomo/internal/voice/pcm"
 )
 
-// timeout allows a large model a long dictation.
-const timeout = 10 * time.Minute
+const (
+	// timeout allows a large model a long dictation.
+	timeout = 10 * time.Minute
+	// maxGlossary bytes stay within the 224 tokens that Whisper takes as a prompt.
+	maxGlossary   = 500
+	glossaryStart = "Glossary:"
+)
 
 // An Engine is one way to transcribe.
 type Engine interface {
@@ -44,10 +50,34 @@ type Env struct {
 	Shelf    models.Shelf
 	// Scratch is a folder in memory.
 	Scratch string
-	// Glossary, if any, holds words that Whisper would otherwise spell by ear.
-	Glossary string
+	Hints   Hints
 	// Provider returns the client for the openai engine.
 	Provider func(context.Context) (*model.Client, error)
+}
+
+// Hints tell whisper.cpp what to expect. No other engine gets them.
+type Hints struct {
+	// Glossary holds names that it would otherwise spell by ear. Those past maxGlossary are left out.
+	Glossary []string
+	// Brief says that the speech lasts a few seconds, and that only its first words matter.
+	Brief bool
+}
+
+func (h Hints) args() (args []string) {
+	var list string
+	for _, name := range h.Glossary {
+		if name = text.Line(name, 60); len(list)+len(name) <= maxGlossary {
+			list += ", " + name
+		}
+	}
+	if list != "" {
+		args = []string{"--prompt", glossaryStart + list[1:] + "."}
+	}
+	if h.Brief {
+		// Ten seconds of context, not thirty, take a third of the time. With less, Whisper stutters.
+		args = append(args, "--audio-ctx", "512", "--no-fallback")
+	}
+	return args
 }
 
 // Engines returns every engine by name.
@@ -119,12 +149,14 @@ func (w whisper) Transcribe(ctx context.Context, speech []int16) (string, error)
 	speech = append(speech[:len(speech):len(speech)], make([]int16, max(0, pcm.Rate*5/4-len(speech)))...)
 	// Its threads spin while they wait for one another, so they must not want every core.
 	threads := min(max(runtime.NumCPU()/2, 1), 8)
-	var prompt string
-	if w.Glossary != "" {
-		prompt = "Glossary: " + w.Glossary + "."
+	out, err := w.run(ctx, speech, slices.Concat([]string{
+		"whisper-cli", "--model", file, "--language", cmp.Or(w.Settings.Language, "auto"),
+		"--threads", strconv.Itoa(threads), "--beam-size", "1", "--no-timestamps", "--no-prints",
+	}, w.Hints.args(), []string{"--file"})...)
+	// At a sound that it cannot make out, it may recite its prompt.
+	if strings.HasPrefix(words(out), glossaryStart) {
+		return "", err
 	}
-	out, err := w.run(ctx, speech, "whisper-cli", "--model", file, "--language", cmp.Or(w.Settings.Language, "auto"),
-		"--threads", strconv.Itoa(threads), "--beam-size", "1", "--prompt", prompt, "--no-timestamps", "--no-prints", "--file")
 	return words(out), err
 }
 

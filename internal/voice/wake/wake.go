@@ -20,18 +20,44 @@ import (
 	"otomo/internal/voice/pcm"
 )
 
-// Window is how much of an utterance's start is looked at.
-const Window = 3 * time.Second
+const (
+	// Window is how much of an utterance's start is looked at.
+	Window = 3 * time.Second
+	// longestAlone is the most that the phrase takes, with an utterance's margins.
+	longestAlone = 1800 * time.Millisecond
+)
 
-// A Spotter reports whether some speech opens with the phrase.
-type Spotter func(ctx context.Context, speech []int16) (bool, error)
+// A Finding is what some speech holds of the phrase.
+type Finding int
+
+// The phrase is not its start, is all of it, or is followed by more.
+const (
+	Missed Finding = iota
+	Alone
+	Followed
+)
+
+func finding(found, more bool) Finding {
+	switch {
+	case !found:
+		return Missed
+	case more:
+		return Followed
+	}
+	return Alone
+}
+
+// A Spotter looks for the phrase at the start of some speech.
+type Spotter func(ctx context.Context, speech []int16) (Finding, error)
 
 // ByTranscript spots a phrase in what a recogniser writes.
 func ByTranscript(phrase string, transcribe func(context.Context, []int16) (string, error)) Spotter {
-	return func(ctx context.Context, speech []int16) (bool, error) {
+	return func(ctx context.Context, speech []int16) (Finding, error) {
 		transcript, err := transcribe(ctx, speech)
-		_, found := Cut(transcript, phrase)
-		return found, err
+		rest, found := Cut(transcript, phrase)
+		// A recogniser may stutter, and a user may call twice.
+		again, twice := Cut(rest, phrase)
+		return finding(found, rest != "" && (!twice || again != "")), err
 	}
 }
 
@@ -119,10 +145,10 @@ func ByOmawake(runner *proc.Runner, scratch, phrase string) (Spotter, error) {
 	if source, err = toml.Marshal(settings); err == nil {
 		err = os.WriteFile(ours, source, 0o600)
 	}
-	return func(ctx context.Context, speech []int16) (bool, error) {
+	return func(ctx context.Context, speech []int16) (Finding, error) {
 		out, err := pcm.Lend(scratch, pcm.ForRecognition(speech), func(path string) ([]byte, error) {
 			return runner.Output(ctx, proc.Cmd{Argv: []string{"omawake", "--config", ours, "test", "--audio", path}})
 		})
-		return slices.Contains(strings.Split(string(out), "\n"), id), err
+		return finding(slices.Contains(strings.Split(string(out), "\n"), id), pcm.Duration(len(speech)) > longestAlone), err
 	}, err
 }

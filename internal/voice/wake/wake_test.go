@@ -1,6 +1,7 @@
 package wake
 
 import (
+	"context"
 	"os"
 	"strings"
 	"testing"
@@ -32,6 +33,15 @@ func TestThePhraseIsKnownByItsSoundAtTheStartAlone(t *testing.T) {
 	}
 }
 
+func TestTheWordsSayWhetherAQuestionFollowsThePhrase(t *testing.T) {
+	for transcript, want := range map[string]Finding{"Hey Otomo.": Alone, "Hey Otomo. Hey Otomo!": Alone, "Hey Otomo, mute.": Followed, "Mute.": Missed} {
+		spot := ByTranscript("hey Otomo", func(context.Context, []int16) (string, error) { return transcript, nil })
+		if got, err := spot(t.Context(), nil); got != want {
+			t.Errorf("%q: %d, %v", transcript, got, err)
+		}
+	}
+}
+
 func TestOmawakeHearsOurPhraseAloneWithTheUsersModel(t *testing.T) {
 	bin, scratch := testenv.NewBin(t), t.TempDir()
 	bin.Script("omawake", `[ "$1 $3 $4" = "--config test --audio" ] && [ -s "$5" ] && echo otomo`)
@@ -41,7 +51,7 @@ func TestOmawakeHearsOurPhraseAloneWithTheUsersModel(t *testing.T) {
 	bin.Write(".config/omawake/config.toml", "[model]\r\nname = 'theirs'\r\n[[wake_words]]\r\nid = 'lights'\r\nphrase = 'Lights'\r\ncommand = ['lamp']\r\n")
 	spot, err := ByOmawake(bin.Runner(), scratch, "hey you")
 	testenv.Must(t, err)
-	if found, err := spot(t.Context(), make([]int16, 100)); !found {
+	if found, err := spot(t.Context(), make([]int16, 100)); found != Alone {
 		t.Error(err)
 	}
 	ours, _ := os.ReadFile(scratch + "/omawake.toml")
