@@ -97,6 +97,7 @@ type Status struct {
 	Model         string    `json:"model,omitempty"`
 	Working       int       `json:"working"`
 	Waiting       int       `json:"waiting"`
+	Goroutines    int       `json:"goroutines,omitempty"`
 	ConfigProblem string    `json:"config_problem,omitempty"`
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 
 	"otomo"
 	"otomo/internal/api"
@@ -54,7 +55,7 @@ func (d *daemon) coreMethods(t methodTable) {
 func (d *daemon) status(context.Context, *client, api.None) (api.Status, error) {
 	return api.Status{
 		Serving: true, Version: otomo.Version(), PID: os.Getpid(), Started: d.started, Model: d.config.Current().Model,
-		Working: d.clients.working(), Waiting: d.cards.waiting(), ConfigProblem: d.configProblem(),
+		Working: d.clients.working(), Waiting: d.cards.waiting(), Goroutines: runtime.NumGoroutine(), ConfigProblem: d.configProblem(),
 	}, nil
 }
 
