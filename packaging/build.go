@@ -15,8 +15,8 @@ import (
 	"otomo"
 )
 
-// A product is the binary for one architecture, and what was linked into it.
-type product struct {
+// An executable is the binary for one architecture, and what was linked into it.
+type executable struct {
 	arch    string
 	binary  []byte
 	modules []module
@@ -30,13 +30,13 @@ type module struct {
 	licences []string
 }
 
-func build(arch string) (*product, error) {
+func build(arch string) (*executable, error) {
 	dir, err := os.MkdirTemp("", "otomo-dist")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	p, file := &product{arch: arch}, filepath.Join(dir, "otomo")
+	p, file := &executable{arch: arch}, filepath.Join(dir, "otomo")
 	env := []string{"CGO_ENABLED=0", "GOOS=linux", "GOARCH=" + arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=", "GOWORK=off"}
 	if _, err := run(env, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", file, "./cmd/otomo"); err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func build(arch string) (*product, error) {
 var licenceFile = regexp.MustCompile(`(?i)^([a-z0-9]+-)?(licen[cs]e|copying|notice|patents)([-.][a-z0-9.-]+)?$`)
 
 // add records a module, with the licences in the folder that a command prints.
-func (p *product) add(path, version string, where ...string) error {
+func (p *executable) add(path, version string, where ...string) error {
 	dir, err := run(nil, where...)
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func (m module) licenceIDs() (ids []string) {
 	return ids
 }
 
-func (p *product) notices() []byte {
+func (p *executable) notices() []byte {
 	var b bytes.Buffer
 	b.WriteString("The otomo binary contains Go's standard library and these modules.\n")
 	for _, m := range p.modules {
@@ -126,7 +126,7 @@ func (p *product) notices() []byte {
 }
 
 // sbom describes the binary in CycloneDX 1.6.
-func (p *product) sbom(date time.Time) ([]byte, error) {
+func (p *executable) sbom(date time.Time) ([]byte, error) {
 	type object = map[string]any
 	component := func(kind, name, version string, ids ...string) object {
 		var licences []object
