@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/image/draw"
-
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 )
@@ -69,8 +67,26 @@ func legible(p *Picture) *image.Gray {
 		return grey
 	}
 	// Tesseract misreads letters as small as an unscaled monitor draws them.
-	large := image.NewGray(image.Rect(0, 0, 2*p.Width, 2*p.Height))
-	draw.BiLinear.Scale(large, large.Rect, grey, grey.Rect, draw.Src, nil)
+	return doubled(grey)
+}
+
+// doubled scales bilinearly. x/image/draw does the same with 64 bytes of scratch
+// for each pixel, which is half a gigabyte for a 4K monitor.
+func doubled(grey *image.Gray) *image.Gray {
+	w, h := grey.Rect.Dx(), grey.Rect.Dy()
+	large := image.NewGray(image.Rect(0, 0, 2*w, 2*h))
+	// A new pixel is three parts the old one that it lies in, and one part its nearer neighbour.
+	neighbour := func(i, n int) int { return min(max(i/2+2*(i%2)-1, 0), n-1) }
+	mixed := make([]int, w)
+	for y := range 2 * h {
+		near, far := grey.Pix[y/2*w:], grey.Pix[neighbour(y, h)*w:]
+		for x := range mixed {
+			mixed[x] = 3*int(near[x]) + int(far[x])
+		}
+		for x := range 2 * w {
+			large.Pix[y*2*w+x] = byte((3*mixed[x/2] + mixed[neighbour(x, w)] + 8) / 16)
+		}
+	}
 	return large
 }
 

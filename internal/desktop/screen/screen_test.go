@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/opentype"
@@ -140,5 +141,18 @@ func BenchmarkEncode(b *testing.B) {
 			}
 			b.ReportMetric(float64(size)/1024, "KiB")
 		})
+	}
+}
+
+func TestDoublingIsBilinear(t *testing.T) {
+	for _, size := range []image.Point{{1, 1}, {1, 5}, {37, 20}} {
+		grey := &image.Gray{Pix: photo(size.X, size.Y).Pix[:size.X*size.Y], Stride: size.X, Rect: image.Rectangle{Max: size}}
+		want := image.NewGray(image.Rectangle{Max: size.Mul(2)})
+		draw.BiLinear.Scale(want, want.Rect, grey, grey.Rect, draw.Src, nil)
+		for i, got := range doubled(grey).Pix {
+			if off := int(got) - int(want.Pix[i]); off < -1 || off > 1 {
+				t.Fatalf("%v: pixel %d is %d, not %d", size, i, got, want.Pix[i])
+			}
+		}
 	}
 }
