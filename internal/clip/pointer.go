@@ -116,6 +116,7 @@ func (p *Pointer) fromDesktop(ctx, life context.Context, a *attempt) (*Item, err
 	if err != nil {
 		return nil, err
 	}
+	aim := p.deps.Viewfinder.Aim(ctx)
 	p.change(func() { a.Overlay = targets(view) })
 	var g api.Gesture
 	select {
@@ -126,15 +127,15 @@ func (p *Pointer) fromDesktop(ctx, life context.Context, a *attempt) (*Item, err
 	if g.Kind == api.Cancelled {
 		return nil, ErrCancelled
 	}
-	// Windows may have moved while the user aimed.
-	if view, err = p.view(ctx); err != nil {
+	// Windows may have moved while the user aimed. The panel's may be back, with nothing drawn in it.
+	if view, err = p.deps.Viewfinder.View(ctx, overlayLayer); err != nil {
 		return nil, err
 	}
 	s, err := resolve(view, g)
 	if err != nil {
 		return nil, err
 	}
-	picture, censored, err := p.deps.Viewfinder.Shoot(ctx, s.area)
+	picture, censored, err := aim.Shoot(ctx, s.area)
 	if err != nil {
 		return nil, err
 	}

@@ -142,6 +142,7 @@ func (p *Pointer) fromRelay(ctx context.Context, t talk, window capture.Pane) (*
 	if a := t.ask(probing, api.ProbeEvent); a.Type != ready || !shows(window, a.Title) {
 		return nil, errNoPage
 	}
+	aim := p.deps.Viewfinder.Aim(ctx)
 	a := t.ask(ctx, api.ArmEvent)
 	switch {
 	case a.Type == unavailable:
@@ -151,17 +152,17 @@ func (p *Pointer) fromRelay(ctx context.Context, t talk, window capture.Pane) (*
 	case screen.SecretTitle(a.Title):
 		return nil, errBlocked
 	}
-	return a.item(p.shootElement(ctx, window.PID, a)), nil
+	return a.item(p.shootElement(ctx, aim, window.PID, a)), nil
 }
 
 // shootElement returns nil if the element's window is no longer the one in front.
-func (p *Pointer) shootElement(ctx context.Context, pid int, a answer) *screen.Picture {
+func (p *Pointer) shootElement(ctx context.Context, aim *capture.Aim, pid int, a answer) *screen.Picture {
 	view, _ := p.view(ctx) // without a picture, the other forms remain
 	i := slices.IndexFunc(view.Windows, func(w capture.Pane) bool { return w.Focused && w.PID == pid && shows(w, a.Title) })
 	if i < 0 {
 		return nil
 	}
-	whole, _, err := p.deps.Viewfinder.Shoot(ctx, view.Windows[i].Area)
+	whole, _, err := aim.Shoot(ctx, view.Windows[i].Area)
 	if err != nil {
 		return nil
 	}

@@ -187,7 +187,7 @@ func TestOCRNeverGetsASecretsPixels(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
 	b.Env = append(b.Env, "SCALE=200", "OMARCHY_OCR_LANGS=deu")
-	b.Script("tesseract", `cat >"$HOME/seen"; printf 'in %s\033\n' "$4"`)
+	b.Script("tesseract", `cat >"$HOME/seen"; printf 'in %s\033\n' "$6"`)
 	hyprtest.Start(b.Bin).Edit(func(s *hyprtest.State) { vault(s) })
 	wantIn(t, b.OK("omarchy_screen_text", `{"region":"0,0 200x200"}`), `"text":"in deu"`)
 	if seen, _ := os.ReadFile(b.Home + "/seen"); seen[len(seen)-1] != 0 || seen[100] != 'x' {

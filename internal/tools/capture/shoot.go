@@ -97,6 +97,11 @@ type shot struct {
 // shoot takes a picture that shows no secret. The picture counts only if the
 // secrets and the subject were in the same places before and after it.
 func (c *camera) shoot(ctx context.Context, what subject) (*shot, error) {
+	return c.shootWatched(ctx, new(calm), what)
+}
+
+// shootWatched is shoot for a caller who has been watching the secrets.
+func (c *camera) shootWatched(ctx context.Context, still *calm, what subject) (*shot, error) {
 	for range 3 {
 		before, err := c.survey(ctx)
 		if err != nil {
@@ -110,10 +115,8 @@ func (c *camera) shoot(ctx context.Context, what subject) (*shot, error) {
 		if slices.ContainsFunc(before.secrets, area.In) {
 			return nil, errSecret
 		}
-		if before.secretOpen {
-			if err := pause(ctx, animation); err != nil {
-				return nil, err
-			}
+		if err := pause(ctx, still.see(before)); err != nil {
+			return nil, err
 		}
 		picture, err := c.screen.Grab(ctx, area)
 		if err != nil {
@@ -124,6 +127,7 @@ func (c *camera) shoot(ctx context.Context, what subject) (*shot, error) {
 			return nil, err
 		}
 		if now, err := what.locate(after, reply); err != nil || now != area || !after.sameSecrets(before) {
+			still.see(after)
 			continue
 		}
 		var hidden []string

@@ -99,13 +99,37 @@ func (v *Viewfinder) swayPanes(ctx context.Context) (panes []Pane, err error) {
 	return panes, err
 }
 
+// An Aim is the time in which the user points. It watches the secret windows
+// meanwhile, so that the picture need not wait for those that have kept still.
+type Aim struct {
+	camera *camera
+	still  calm
+}
+
+// Aim returns an Aim, which watches until ctx ends.
+func (v *Viewfinder) Aim(ctx context.Context) *Aim {
+	a := &Aim{camera: v.camera}
+	go func() {
+		defer a.still.forget()
+		// However the watch ends, the picture then waits as any other does.
+		_, _ = v.camera.hypr.Until(ctx, time.Hour, func() (bool, error) {
+			s, err := v.camera.survey(ctx)
+			if err == nil {
+				a.still.see(s)
+			}
+			return false, err
+		})
+	}()
+	return a
+}
+
 // Shoot takes a picture of an area, and reports whether it blacked out any secret in it.
-func (v *Viewfinder) Shoot(ctx context.Context, area image.Rectangle) (_ *screen.Picture, censored bool, _ error) {
-	what, err := v.camera.resolve(ctx, subjectParams{Target: "region", Region: screen.Geometry(area)})
+func (a *Aim) Shoot(ctx context.Context, area image.Rectangle) (_ *screen.Picture, censored bool, _ error) {
+	what, err := a.camera.resolve(ctx, subjectParams{Target: "region", Region: screen.Geometry(area)})
 	if err != nil {
 		return nil, false, err
 	}
-	taken, err := v.camera.shoot(ctx, what)
+	taken, err := a.camera.shootWatched(ctx, &a.still, what)
 	if err != nil {
 		return nil, false, err
 	}
