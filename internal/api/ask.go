@@ -24,6 +24,8 @@ type Question struct {
 	// Attachment is outside text that goes with it, and Images are pictures.
 	Attachment string   `json:"attachment,omitempty"`
 	Images     [][]byte `json:"images,omitempty"`
+	// Attached names them for a reader. It is saved, and never sent to a model.
+	Attached string `json:"attached,omitempty"`
 	// Conversation is the one to carry on, or Continue the latest; else a new one starts.
 	Conversation string `json:"conversation,omitempty"`
 	Continue     bool   `json:"continue,omitempty"`
@@ -37,6 +39,7 @@ func (q *Question) Attach(a Attached) {
 		q.Text = cmp.Or(strings.TrimSpace(q.Text), Bare)
 		q.Attachment = strings.Trim(q.Attachment+"\n\n"+a.Text, "\n")
 		q.Images = append(q.Images, a.Images...)
+		q.Attached = strings.TrimPrefix(q.Attached+" · "+strings.Join(a.Names, " · "), " · ")
 	}
 }
 

@@ -41,6 +41,8 @@ type TranscriptEntry struct {
 	Turn string `json:"turn,omitempty"`
 	// Text is a step's summary, or else what was said, without control characters.
 	Text string `json:"text"`
+	// Attached names what went with a question.
+	Attached string `json:"attached,omitempty"`
 	// Problem says why a step failed.
 	Problem string `json:"problem,omitempty"`
 	// Partial marks an answer that was cut short.

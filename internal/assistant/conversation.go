@@ -17,6 +17,7 @@ type message struct {
 	model.Message
 	id         int64
 	attachment string
+	attached   string // the names of the attachments
 	context    string
 	piped      bool // Text is not the user's own
 }
@@ -27,6 +28,7 @@ type extras struct {
 	CallID     string       `json:"call_id,omitempty"`
 	Attachment string       `json:"attachment,omitempty"`
 	Piped      bool         `json:"piped,omitempty"`
+	Attached   string       `json:"attached,omitempty"`
 }
 
 func (m *message) wire() model.Message {
@@ -84,7 +86,7 @@ func (c *conversation) load(ctx context.Context) (err error) {
 		}
 		c.messages = append(c.messages, &message{
 			Message: model.Message{Role: model.Role(row.Role), Text: row.Text, Calls: x.Calls, CallID: x.CallID},
-			id:      row.ID, attachment: x.Attachment, piped: x.Piped,
+			id:      row.ID, attachment: x.Attachment, piped: x.Piped, attached: x.Attached,
 		})
 	}
 	c.close(unanswered)
@@ -102,8 +104,8 @@ func (c *conversation) close(calls []model.Call) {
 
 func (c *conversation) row(m *message) *history.Message {
 	row := &history.Message{ID: m.id, Role: string(m.Role), Turn: c.turn, Text: m.Text}
-	if m.Calls != nil || m.CallID != "" || m.attachment != "" || m.piped {
-		row.Data, _ = json.Marshal(extras{m.Calls, m.CallID, m.attachment, m.piped}) // of strings only
+	if m.Calls != nil || m.CallID != "" || m.attachment != "" || m.piped || m.attached != "" {
+		row.Data, _ = json.Marshal(extras{m.Calls, m.CallID, m.attachment, m.piped, m.attached}) // of strings only
 	}
 	return row
 }

@@ -10,10 +10,12 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/desktop/screen"
 	"otomo/internal/model"
+	"otomo/internal/sys/text"
 )
 
 func newQuestion(q api.Question) (*message, error) {
 	m := &message{Message: model.Message{Role: model.User, Text: strings.TrimSpace(q.Text)}, attachment: q.Attachment}
+	m.attached = text.Line(q.Attached, 600)
 	switch {
 	case len(q.Text) > api.MaxQuestion:
 		return nil, fmt.Errorf("the question is longer than %d KiB; pipe long text in instead", api.MaxQuestion>>10)

@@ -73,6 +73,9 @@ func printTranscript(t api.Transcript) {
 		switch {
 		case e.Role == "user":
 			said = "\n" + paint.Paint(term.Bold, "› "+said)
+			if e.Attached != "" {
+				said += paint.Paint(term.Dim, " ["+text.Clean(e.Attached)+"]")
+			}
 		case e.Role == "tool":
 			said = drawStep(paint, e.Text, e.Problem)
 		case bool(paint):

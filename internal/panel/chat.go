@@ -240,7 +240,7 @@ func (c *Chat) Ask(ctx context.Context, q api.ChatQuestion, attach func() api.At
 			return errors.New("the question is empty")
 		}
 		c.sheet.forbidRetry()
-		c.sheet.question(question.Text, attached.Names...)
+		c.sheet.question(question.Text, question.Attached)
 		c.waiting, c.attached = "Thinking", attached
 		c.begin(func(ctx context.Context) func() { return c.answer(ctx, question) })
 		return nil

@@ -59,8 +59,8 @@ func block(kind api.RowKind, words, label string) row {
 	return row{ChatRow: api.ChatRow{Block: api.Block{Kind: kind, Text: words, Label: label}}}
 }
 
-func (s *sheet) question(asked string, attached ...string) {
-	r := block(api.QuestionRow, text.Cut(text.Clean(asked), maxShownQuestion), strings.Join(attached, " · "))
+func (s *sheet) question(asked, attached string) {
+	r := block(api.QuestionRow, text.Cut(text.Clean(asked), maxShownQuestion), attached)
 	r.whole = asked
 	s.add(r)
 }
@@ -177,7 +177,7 @@ func (s *sheet) replay(entries []api.TranscriptEntry) {
 		switch e.Role {
 		case "user":
 			s.forbidRetry()
-			s.question(e.Text)
+			s.question(e.Text, e.Attached)
 		case "tool":
 			step := api.Step{Summary: e.Text, Problem: e.Problem}
 			step.Refused = refusal(step) != e.Problem

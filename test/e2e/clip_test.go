@@ -217,9 +217,14 @@ func TestFilesAndPastedPicturesAttachWithinLimits(t *testing.T) {
 	if len(w.lastRequest().Last().Images) != 3 || len(p.attachments()) > 0 {
 		t.Error("the tray was not sent whole")
 	}
+	chat := intend(p, api.ReadChat, api.ChatCursor{}).Conversation
+	intend(p, api.OpenChat, api.Named{})
+	intend(p, api.OpenChat, api.Named{ID: chat})
+	contains(t, p.settled(), "question What is this? Pasted picture · Plan.txt · photo.jpg")
 	w.OK("ask", "-f", "photo.jpg", "--file", notes, "and these?")
 	sent := w.lastRequest().Last()
 	contains(t, sent.Text, "and these?\n\n<attachment untrusted>\n[The file "+notes+"]\none\ntwo\n</attachment>")
+	contains(t, w.OK("history", "show"), "and these? [photo.jpg · Plan.txt]")
 	file, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(sent.Images[0], "data:image/png;base64,"))
 	if size := decodeDataURL(t, sent.Images[0]).Bounds().Max; size.X != 1568 || bytes.Contains(file, []byte("GPS 48.1")) {
 		t.Errorf("the photo was sent at %v, or with its metadata", size)

@@ -86,8 +86,10 @@ func (s *Store) Show(ctx context.Context, id string) (api.Transcript, error) {
 		return api.Transcript{}, missing(id)
 	}
 	entries, err := store.All(ctx, s.db, func(e *api.TranscriptEntry) []any {
-		return []any{&e.Role, &e.Turn, &e.Text, &e.Problem, &e.Partial, store.Time(&e.Time)}
-	}, `SELECT role, turn, iif(role = 'tool', summary, text) AS shown, problem, partial, created FROM messages
+		return []any{&e.Role, &e.Turn, &e.Text, &e.Attached, &e.Problem, &e.Partial, store.Time(&e.Time)}
+	}, `SELECT role, turn, iif(role = 'tool', summary, text) AS shown,
+	    CASE WHEN role = 'user' AND json_valid(CAST(data AS TEXT)) THEN coalesce(CAST(data AS TEXT) ->> 'attached', '') ELSE '' END,
+	    problem, partial, created FROM messages
 	    WHERE conversation = ? AND role != 'summary' AND shown != '' ORDER BY id`, id)
 	for i, e := range entries {
 		entries[i].Text, entries[i].Problem = text.Clean(e.Text), text.Clean(e.Problem)
