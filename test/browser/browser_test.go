@@ -132,12 +132,12 @@ const picking = `document.querySelector("otomo-picker")`
 // slow for its probe, and then the user too would cancel the overlay and try again.
 func (u *user) arm(page tab) (attached func() bool) {
 	attached = u.start()
-	product.Eventually(u.t, "the page takes the clip", func() (armed bool) {
+	product.Eventually(u.t, "the page takes the clip", func() bool {
 		if u.cancelOverlay() {
 			attached()
 			attached = u.start()
 		}
-		return page.evaluate("!!"+picking, &armed) == nil && armed
+		return page.holds(picking)
 	})
 	return attached
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // patience is generous, for busy machines. Nothing is timed by it.
-const patience = 3 * time.Minute
+const patience = 10 * time.Minute
 
 // A chromium is the real browser, driven through its DevTools pipe.
 type chromium struct {
@@ -36,6 +36,11 @@ func startChromium(t *testing.T, bin *testenv.Bin) *chromium {
 	args := append(strings.Fields(string(flags)),
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--disable-dev-shm-usage", "--password-store=basic", "--window-size=1280,800", "--remote-debugging-pipe",
+		// It reaches nothing but this machine, and runs no experiments.
+		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1", "--disable-field-trial-config",
+		// On a busy machine it would end a process that is slow to start or answer, starve the extension's, or drop early input.
+		"--ipc-connection-timeout=180", "--disable-hang-monitor", "--disable-gpu-watchdog", "--disable-renderer-backgrounding",
+		"--disable-backgrounding-occluded-windows", "--disable-background-timer-throttling", "--allow-pre-commit-input",
 		"--user-data-dir="+bin.Home+"/.config/chromium")
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -111,7 +116,13 @@ func (c *chromium) open(address, loaded string) tab {
 	testenv.Must(c.t, c.try("", "Target.createTarget", object{"url": address}, &made))
 	testenv.Must(c.t, c.try("", "Target.attachToTarget", object{"targetId": made.TargetID, "flatten": true}, &made))
 	page := tab{c, made.TargetID, made.SessionID}
-	page.await(loaded)
+	product.Eventually(c.t, loaded, func() bool {
+		// Chromium gives up a load whenever any of the machine's network interfaces changes.
+		if page.holds(`location.protocol === "chrome-error:"`) {
+			_ = c.try(page.session, "Page.navigate", object{"url": address}, nil) // it is tried until it works
+		}
+		return page.holds(loaded)
+	})
 	return page
 }
 
@@ -139,10 +150,15 @@ func (p tab) run(expression string) {
 	testenv.Must(p.t, p.evaluate(expression, nil))
 }
 
-// await takes an error for a page that is still loading.
+// holds takes an error for a page that is still loading.
+func (p tab) holds(condition string) (holds bool) {
+	p.t.Helper()
+	return p.evaluate("(async () => !!("+condition+"))()", &holds) == nil && holds
+}
+
 func (p tab) await(condition string) {
 	p.t.Helper()
-	product.Eventually(p.t, condition, func() (holds bool) { return p.evaluate("(async () => !!("+condition+"))()", &holds) == nil && holds })
+	product.Eventually(p.t, condition, func() bool { return p.holds(condition) })
 }
 
 // mouse sends real events of the pointer, just inside an element's corner.
