@@ -1,4 +1,5 @@
 import QtQuick
+import Quickshell
 import Quickshell.Wayland
 import qs.Ui as Ui
 import "core"
@@ -13,11 +14,12 @@ Ui.KeyboardPanel {
   property bool built: false
   // The compositor hears of a change with the next frame, and one may be under way already.
   property int framesOwed: 0
+  readonly property Region nowhere: Region {}
 
   signal gone()
 
   function reportAside(): void {
-    if (root.shown) Otomo.asideTaken = Otomo.aside === "hide" && root.visible ? "" : Otomo.aside
+    if (root.shown) Otomo.asideTaken = Otomo.aside === "hide" && root.visible && !Otomo.primed ? "" : Otomo.aside
   }
 
   function settle(): void {
@@ -49,6 +51,13 @@ Ui.KeyboardPanel {
       property: "keyboardFocus"
       value: Otomo.aside === "keyboard" ? WlrKeyboardFocus.None : WlrKeyboardFocus.Exclusive
       when: root.open && (Otomo.aside === "keyboard" || root.framesOwed > 0)
+    }
+
+    // Making the window is most of the wait for a clip's thumbnail, so that is done while the user aims.
+    Binding {
+      root.visible: true
+      root.mask: root.nowhere
+      when: Otomo.primed && root.shown
     }
 
     Connections {

@@ -50,6 +50,7 @@ Item {
     root.cursor = -1
     if (!Otomo.clipping) Otomo.close()
   }
+  onNamesChanged: if (root.names.length > 0) Otomo.primed = Otomo.clipping
 
   Query {
     id: query
@@ -74,7 +75,7 @@ Item {
       onMoved: root.cursor = -1
       onPressed: event => root.press(event)
       onFinished: (kind, box) => root.finish(kind, sheet.modelData.name, box)
-      onBlanked: if (root.gesture.monitor === sheet.modelData.name) root.leave()
+      onBlanked: if (root.gesture?.monitor === sheet.modelData.name) root.leave()
     }
   }
 }

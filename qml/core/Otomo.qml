@@ -46,6 +46,8 @@ Singleton {
   // clips counts the calls that wait for the user to point. The panel hides meanwhile.
   property int clips: 0
   readonly property bool clipping: root.clips > 0
+  // primed has the hidden panel's window wait, empty, over the overlay.
+  property bool primed: false
   property string asideTaken: ""
   property bool voiceInSight: false
   property string tab: "ask"
@@ -132,11 +134,12 @@ Singleton {
   function clip(): void {
     const wasOpen = root.opened
     root.clips++
+    root.primed = false
     root.open("ask")
     Daemon.call(root, "clip.take", {}, (outcome, error) => {
       if (error || outcome.attached) root.open("ask")
       else if (!wasOpen && root.clips === 1) root.close()
-      root.clips--
+      if (--root.clips === 0) root.primed = false
       root.report(null, error)
     })
   }

@@ -24,6 +24,8 @@ const displayIcon, otomoIcon = "1231 12", "1258 12"
 type shell struct {
 	pid            int
 	clicks, frames chan time.Time
+	// grabs are when a window asks for the keyboard.
+	grabs chan time.Time
 }
 
 func inDesktop(b *testing.B, script string) {
@@ -40,13 +42,15 @@ func restartShell(b *testing.B, env ...string) *shell {
 	traffic, err := cmd.StderrPipe()
 	testenv.Must(b, err)
 	testenv.Must(b, cmd.Start())
-	s := &shell{cmd.Process.Pid, make(chan time.Time, 1000), make(chan time.Time, 100_000)}
+	s := &shell{cmd.Process.Pid, make(chan time.Time, 1000), make(chan time.Time, 100_000), make(chan time.Time, 1000)}
 	go func() {
 		var panel string // its surface, as "wl_surface#12"
 		for lines := bufio.NewScanner(traffic); lines.Scan(); {
 			switch line := lines.Text(); {
 			case strings.Contains(line, ".button(") && strings.HasSuffix(line, ", 0)"):
 				s.clicks <- time.Now()
+			case strings.Contains(line, ".set_keyboard_interactivity(1)"):
+				s.grabs <- time.Now()
 			case strings.Contains(line, "omarchy-keyboard-panel"):
 				panel = strings.Split(line, ", ")[1]
 			case panel != "" && strings.Contains(line, panel+".attach(wl_buffer"):

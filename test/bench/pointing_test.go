@@ -43,7 +43,14 @@ func BenchmarkDesktopClip(b *testing.B) {
 			inDesktop(b, "DISPLAY=:0 xdotool "+tc.gesture)
 			released := next(b, s.clicks, "a release")
 			taken[i] = next(b, changes, "the picture").Sub(released)
-			drawn[i] = next(b, s.frames, "the panel").Sub(released)
+			// The panel's frames are empty until it takes the keyboard.
+			var shown time.Duration
+			for shown <= 0 {
+				shown = next(b, s.grabs, "the panel's opening").Sub(released)
+			}
+			for drawn[i] <= shown {
+				drawn[i] = next(b, s.frames, "the panel").Sub(released)
+			}
 			read[i] = next(b, changes, "the text").Sub(released)
 			clipped := mustCall(b, client, api.ListAttachments, api.None{})[0]
 			if len(clipped.Forms) != 3 {
