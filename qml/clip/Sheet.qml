@@ -7,7 +7,7 @@ import "../kit"
 
 // The overlay on one monitor: it dims all but what would be clipped. Its targets
 // and its results are in fractions of the monitor, as the daemon counts.
-PanelWindow {
+PanelWindow { // qmllint disable uncreatable-type
   id: root
 
   required property var targets
