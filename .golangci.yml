@@ -31,7 +31,8 @@ linters:
         doors:
           files: ["**/internal/daemon/**"]
           deny:
-            - { pkg: otomo/internal/cli, desc: imports point down }
+            - { pkg: otomo/internal/cli$, desc: imports point down }
+            - { pkg: otomo/internal/cli/, desc: imports point down }
         features:
           files:
             - "**/internal/assistant/**"
@@ -42,7 +43,8 @@ linters:
             - "**/internal/clip/**"
             - "**/internal/kit/**"
           deny:
-            - { pkg: otomo/internal/cli, desc: imports point down }
+            - { pkg: otomo/internal/cli$, desc: imports point down }
+            - { pkg: otomo/internal/cli/, desc: imports point down }
             - { pkg: otomo/internal/daemon, desc: imports point down }
         assistant:
           files: ["**/internal/**", "!**/internal/{cli,daemon,assistant}/**"]
@@ -75,12 +77,14 @@ linters:
         core:
           files: ["**/internal/{tools,gate,memory,model}/**"]
           deny:
-            - { pkg: otomo/internal/cli, desc: imports point down }
+            - { pkg: otomo/internal/cli$, desc: imports point down }
+            - { pkg: otomo/internal/cli/, desc: imports point down }
             - { pkg: otomo/internal/daemon, desc: imports point down }
         foundations:
           files: ["**/internal/{api,desktop,store,config,sys}/**"]
           deny:
-            - { pkg: otomo/internal/cli, desc: imports point down }
+            - { pkg: otomo/internal/cli$, desc: imports point down }
+            - { pkg: otomo/internal/cli/, desc: imports point down }
             - { pkg: otomo/internal/daemon, desc: imports point down }
             - { pkg: otomo/internal/tools, desc: imports point down }
             - { pkg: otomo/internal/gate, desc: imports point down }

@@ -39,7 +39,8 @@ func (a *app) loginCommand() *cobra.Command {
 		var done api.LoggedIn
 		if opts.find && len(args) > 0 {
 			return errors.New("--find takes no provider; it names the server itself")
-		} else if opts.find {
+		}
+		if opts.find {
 			done.Models, err = a.findServer(ctx, l, keyboard)
 		} else {
 			done, err = a.login(ctx, l, keyboard, args, opts)
@@ -48,7 +49,8 @@ func (a *app) loginCommand() *cobra.Command {
 			return err
 		} else if a.json {
 			return printJSON(done)
-		} else if done.StoredIn != "" {
+		}
+		if done.StoredIn != "" {
 			fmt.Println("The key works, and is stored in", done.StoredIn+".")
 		}
 		return a.pickModel(ctx, keyboard, done.Models)
@@ -123,11 +125,12 @@ func signIn(ctx context.Context, l *link, request api.SignInRequest) (models []s
 		fmt.Fprintf(os.Stderr, "%s\n\n  %s\n\n", state.Progress, state.URL)
 		state, err = api.AwaitSignIn.Call(ctx, l.Client, api.None{})
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if state.Error != "" {
+	case state.Error != "":
 		return nil, errors.New(state.Error)
-	} else if state.Provider != request.Provider {
+	case state.Provider != request.Provider:
 		return nil, errors.New("the sign-in was cancelled")
 	}
 	fmt.Fprintln(os.Stderr, state.Progress)

@@ -23,7 +23,7 @@ func Lend(offered func() []*tools.Tool, call func(name string, args json.RawMess
 	if err != nil {
 		return "", "", nil, err
 	}
-	handle := func(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	var handle sdk.ToolHandler = func(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		if reply := call(req.Params.Name, req.Params.Arguments); reply != nil {
 			return resultOf(reply), nil
 		}

@@ -178,11 +178,12 @@ func (s *Service) spotPhrase(ctx context.Context, mic *audio.Recorder, spot wake
 		}
 		start := u.Samples[:min(len(u.Samples), pcm.Count(wake.Window))]
 		heard, err := spot(ctx, start)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if heard == wake.Missed {
+		case heard == wake.Missed:
 			continue
-		} else if s.deps.Locked(ctx) {
+		case s.deps.Locked(ctx):
 			return errLocked
 		}
 		// Whatever was said with the phrase, or since, opens the conversation.

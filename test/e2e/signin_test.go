@@ -87,7 +87,7 @@ func TestChatGPTAnswersUnderItsRulesAndItsTokensStaySecret(t *testing.T) {
 	contains(t, w.Pipe("", "ask", "more").Stdout, "again")
 
 	for _, request := range w.model.Requests() {
-		said += string(request.Body)
+		lacks(t, string(request.Body), tokens...)
 	}
 	lacks(t, said+read(t, w.Dirs.DaemonLog())+w.OK("--json", "activity")+read(t, w.Dirs.Home+"/children"), tokens...)
 	contains(t, w.OK("logout", "chatgpt"), "Signed out.")

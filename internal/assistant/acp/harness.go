@@ -137,10 +137,11 @@ func codex(ctx context.Context, runner *proc.Runner, dir string) (proc.Cmd, erro
 	}
 	// A session takes the policy from CODEX_CONFIG alone. The thread in which the adapter
 	// has a model title the question takes it only from the command line.
-	script := "#!/bin/sh\nexec " + proc.Quote(program) + ` "$@"`
+	var settings []string
 	for key, value := range policy {
-		script += " " + proc.Quote("-c", fmt.Sprint(key, "=", value))
+		settings = append(settings, "-c", fmt.Sprint(key, "=", value))
 	}
+	script := "#!/bin/sh\nexec " + proc.Quote(program) + ` "$@" ` + proc.Quote(settings...)
 	launcher := filepath.Join(dir, "codex-under-policy")
 	encoded, _ := json.Marshal(policy) // of strings, numbers and booleans
 	env := []string{"CODEX_PATH=" + launcher, "CODEX_CONFIG=" + string(encoded), "INITIAL_AGENT_MODE=read-only", "NO_BROWSER=1"}

@@ -3,4 +3,7 @@ package attention
 import "strings"
 
 // TemplateFormat shows every field of a template's file.
-func TemplateFormat() string { return templatePrompt[strings.Index(templatePrompt, "+++"):] }
+func TemplateFormat() string {
+	_, format, _ := strings.Cut(templatePrompt, "\n\n")
+	return format
+}

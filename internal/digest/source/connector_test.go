@@ -167,7 +167,7 @@ func TestAConnectorThatMisbehavesIsStoppedAndTheOthersCarryOn(t *testing.T) {
 		"item leaked; exit 0":                                                                   `no "done" line`,
 		`echo '{"type": "item", "id": "1", "urgency": "critical"}'`:                             `unknown field "urgency"`,
 	} {
-		if got := w.set("moody", "script", script); !strings.Contains(got, "Health:failed") || !strings.Contains(got[:strings.Index(got, "Synced:")], want) {
+		if got := w.set("moody", "script", script); !strings.Contains(got, "Health:failed") || !strings.Contains(strings.Split(got, "Synced:")[0], want) {
 			t.Errorf("%s: want %q in %s", script, want, got)
 		}
 	}

@@ -38,9 +38,8 @@ func (r *Runner) Start(ctx context.Context, c Cmd) (*Child, error) {
 	var inErr, outErr error
 	var stdin, stdout *os.File
 	stdin, child.Stdin, inErr = os.Pipe()
-	defer stdin.Close()
 	child.Stdout, stdout, outErr = os.Pipe()
-	defer stdout.Close()
+	defer func() { stdin.Close(); stdout.Close() }()
 	stderr, captureErr := newCapture(maxComplaint)
 
 	started := make(chan error)

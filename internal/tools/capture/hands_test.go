@@ -81,7 +81,7 @@ func (b *handsBench) input() string {
 	return string(content)
 }
 
-func (b *handsBench) look(args string) any { return b.OK("omarchy_screenshot", args).Fields["frame"] }
+func (b *handsBench) look() any { return b.OK("omarchy_screenshot", `{}`).Fields["frame"] }
 
 func (b *handsBench) act(frame any, tool, args string) toolstest.Reply {
 	return b.Call(tool, fmt.Sprintf(`{"frame":%v,%s}`, frame, args))
@@ -119,7 +119,7 @@ func TestOneGrantCoversOneAppForOneTurn(t *testing.T) {
 	t.Parallel()
 	b := newHandsBench(t)
 	b.User.Answer = api.ThisTurn
-	frame := b.look(`{}`)
+	frame := b.look()
 	for _, step := range [][2]string{
 		{"click", `"x":50,"y":50,"button":"right","double":true`},
 		{"scroll", `"x":50,"y":50,"direction":"up","notches":2`},
@@ -139,7 +139,7 @@ func TestOneGrantCoversOneAppForOneTurn(t *testing.T) {
 		t.Errorf("a terminal got %+v", cards)
 	}
 	b.NextTurn()
-	if b.act(b.look(`{}`), "click", `"x":50,"y":50`); len(b.User.Cards()) != 1 {
+	if b.act(b.look(), "click", `"x":50,"y":50`); len(b.User.Cards()) != 1 {
 		t.Error("the grant outlasted its turn")
 	}
 }
@@ -173,7 +173,7 @@ func TestInputThatIsRefused(t *testing.T) {
 			t.Run(tc.name+" "+when, func(t *testing.T) {
 				t.Parallel()
 				b := newHandsBench(t)
-				frame := b.look(`{}`)
+				frame := b.look()
 				if b.User.Meanwhile = func() { b.hypr.Edit(tc.change) }; when == "before the call" {
 					b.User.Meanwhile()
 					b.User.Meanwhile = nil
@@ -197,8 +197,8 @@ func TestInputPassesTheLayersThatDoNotTakeIt(t *testing.T) {
 			{Namespace: "otomo-voice", Width: 100, Height: 100},
 		}
 	})
-	b.act(b.look(`{}`), "click", `"x":150,"y":150`)
-	if r := b.act(b.look(`{}`), "type_text", `"text":"a"`); b.input() != "button 0x110 1\nbutton 0x110 0\ntype [a]\n" {
+	b.act(b.look(), "click", `"x":150,"y":150`)
+	if r := b.act(b.look(), "type_text", `"text":"a"`); b.input() != "button 0x110 1\nbutton 0x110 0\ntype [a]\n" {
 		t.Errorf("it sent %q: %s", b.input(), r.JSON)
 	}
 }
@@ -210,7 +210,7 @@ func TestBadCallsRaiseNoCard(t *testing.T) {
 		vault(s)
 		s.Focus = hyprtest.Browser
 	})
-	frame := b.look(`{}`)
+	frame := b.look()
 	for _, tc := range [][3]string{
 		{"click", `"x":150,"y":150`, "passwords"},
 		{"click", `"x":1280,"y":0`, "outside the screenshot"},
@@ -233,7 +233,7 @@ func TestBadCallsRaiseNoCard(t *testing.T) {
 func TestAFrameAllowsOneAction(t *testing.T) {
 	t.Parallel()
 	b := newHandsBench(t)
-	older, frame := b.look(`{}`), b.look(`{}`)
+	older, frame := b.look(), b.look()
 	b.act(frame, "press_key", `"key":"Tab"`)
 	wantIn(t, b.act(frame, "press_key", `"key":"Enter"`), "not current")
 	wantIn(t, b.act(older, "press_key", `"key":"Enter"`), "not current")
@@ -244,7 +244,7 @@ func TestKeysReturnToTheAppAfterACardInATerminal(t *testing.T) {
 	b := newHandsBench(t)
 	b.hypr.Edit(func(s *hyprtest.State) { s.Layers = []hypr.Layer{{Namespace: "otomo-hands", Width: 1280, Height: 800}} })
 	b.User.Meanwhile = func() { b.hypr.Edit(func(s *hyprtest.State) { s.Focus = hyprtest.Terminal }) }
-	r := b.act(b.look(`{}`), "type_text", `"text":"hello"`)
+	r := b.act(b.look(), "type_text", `"text":"hello"`)
 	b.hypr.Edit(func(s *hyprtest.State) {
 		if s.Focus != hyprtest.Browser || b.input() != "type [hello]\n" {
 			t.Errorf("%s got %q: %s", s.Focus, b.input(), r.JSON)
@@ -260,7 +260,7 @@ func TestTypingStopsWhenAnotherWindowOpens(t *testing.T) {
 			s.Focus = hyprtest.Terminal
 		}
 	})
-	if wantIn(t, b.act(b.look(`{}`), "type_text", `"text":"one\ntwo"`), "stopped after 4 of 7"); b.input() != "type [one]\n" {
+	if wantIn(t, b.act(b.look(), "type_text", `"text":"one\ntwo"`), "stopped after 4 of 7"); b.input() != "type [one]\n" {
 		t.Errorf("it typed %q", b.input())
 	}
 }
@@ -272,7 +272,7 @@ func TestTheHandsShowUntilTheirTurnEnds(t *testing.T) {
 	b.hands.Changed = func() { states <- b.hands.Active() }
 	turn, stop := context.WithCancel(t.Context())
 	defer stop()
-	r := b.Box.Call(turn, b.Caller, "press_key", json.RawMessage(fmt.Sprintf(`{"frame":%v,"key":"a"}`, b.look(`{}`))), nil)
+	r := b.Box.Call(turn, b.Caller, "press_key", json.RawMessage(fmt.Sprintf(`{"frame":%v,"key":"a"}`, b.look())), nil)
 	if r.Problem != "" || !<-states || !b.hands.Active() {
 		t.Fatalf("the hands are not shown: %s", r.JSON)
 	}

@@ -8,7 +8,7 @@ import (
 func TestOnlyALinkToAMeetingAtZoomIsOne(t *testing.T) {
 	for link, want := range map[string]bool{
 		"https://zoom.us/j/1234567890":                              true,
-		" US02WEB.zoom.us/j/12345678901?pwd=abc.1#success":          true,
+		"  US02WEB.zoom.us/j/12345678901?pwd=abc.1#success  ":       true,
 		"https://acme.zoom.us/my/ann.lee":                           true,
 		"https://app.zoom.us/wc/123456789/join":                     true,
 		"http://zoom.us/j/1234567890":                               false,

@@ -75,10 +75,11 @@ func TestAnyDescriptionSurvives(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "é", ": ", " #", "\n", "---", "\n---\n", `"`, "'", "[", "- ", "true", "  "}
 	for range 500 {
-		description := "x"
-		for range random.IntN(8) {
-			description += pieces[random.IntN(len(pieces))]
+		picked := make([]string, random.IntN(8))
+		for i := range picked {
+			picked[i] = pieces[random.IntN(len(pieces))]
 		}
+		description := "x" + strings.Join(picked, "")
 		settings, err := yaml.Marshal(map[string]string{"description": description})
 		testenv.Must(t, err)
 		if got, err := parse("---\n"+string(settings)+"---\nbody", "a"); got.description != text.Line(description, maxDescription) || got.body != "body" {

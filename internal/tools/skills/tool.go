@@ -79,21 +79,24 @@ func (l *Library) planLoad(_ context.Context, c *gate.Caller, p loadParams) (*to
 		return nil, err
 	}
 	step := &tools.Step{Action: gate.Action{Effect: gate.Read, Summary: "Load the skill " + e.name, Target: e.name}}
-	load := func() (loaded, error) { return l.withFiles(e, doc.body), nil }
-	if file = path.Clean(file); file != "." && file != e.file {
+	file = path.Clean(file)
+	whole := file == "." || file == e.file
+	if !whole {
 		if step.Reads, err = e.locate(file); err != nil {
 			return nil, err
 		}
 		step.Summary, step.Target = "Read "+file+" of the skill "+e.name, e.name+"/"+file
-		load = func() (loaded, error) {
-			content, err := readText(e.dir, file)
-			return loaded{Instructions: text.Clean(content)}, err
-		}
 	}
 	step.Run = func(context.Context) (*tools.Result, error) {
-		reply, err := load()
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", step.Target, cause(err))
+		var reply loaded
+		if whole {
+			reply = l.withFiles(e, doc.body)
+		} else {
+			content, err := readText(e.dir, file)
+			if err != nil {
+				return nil, fmt.Errorf("cannot read %s: %w", step.Target, cause(err))
+			}
+			reply.Instructions = text.Clean(content)
 		}
 		// Whoever can commit to a project can write its skills.
 		if e.project != "" {

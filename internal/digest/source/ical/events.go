@@ -110,7 +110,8 @@ func (r *reader) timing(e *component) (t timing, err error) {
 		end, err := r.moment(finish, finish.value)
 		if err != nil {
 			return t, err
-		} else if t.start.date {
+		}
+		if t.start.date {
 			t.days = int(dateOf(end.stamp).Sub(t.start.wall) / day)
 		} else {
 			t.exact = max(0, end.instant().Sub(t.start.instant()))
@@ -179,7 +180,8 @@ func (r *reader) series(parts []*component) (events []Event, err error) {
 		}
 		if err != nil {
 			return nil, err
-		} else if id.value == "" {
+		}
+		if id.value == "" {
 			master = t
 		} else {
 			overrides = append(overrides, o)
