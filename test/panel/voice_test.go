@@ -129,7 +129,7 @@ func TestAVoiceConversationFromTheHotkeyToThePanel(t *testing.T) {
 	d.awaitVoice("answered")
 	d.say("repeat the result")
 	d.prints("otomo history show", "Nothing more")
-	if _, read, _ := strings.Cut(d.sh("otomo history show"), "repeat the result"); strings.Contains(read, "Thinking") || strings.Contains(read, "call:") {
+	if _, read, _ := strings.Cut(d.sh("otomo history show"), "repeat the result"); strings.Contains(read, "THINKING") || strings.Contains(read, "call:") {
 		t.Errorf("the tool read the card: %s", read)
 	}
 	d.ipc("voiceCancel")

@@ -68,9 +68,7 @@ func (d *desktop) record(speaker, pace string, lines ...string) (recordings [][]
 	for _, file := range files {
 		content, err := os.ReadFile(file)
 		testenv.Must(d.t, err)
-		samples, err := pcm.FromWAV(content)
-		testenv.Must(d.t, err)
-		recordings = append(recordings, samples)
+		recordings = append(recordings, audiotest.Recording(d.t, content))
 	}
 	return recordings
 }

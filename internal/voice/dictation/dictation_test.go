@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"otomo/internal/config"
@@ -58,5 +60,20 @@ func TestACompatibleEndpointGetsAFormWithTheSound(t *testing.T) {
 	}}}
 	if got, err := engine.Transcribe(t.Context(), make([]int16, pcm.Rate)); got != "/v1/audio/transcriptions Bearer key small de 16000 16000" {
 		t.Errorf("%q, %v", got, err)
+	}
+}
+
+func TestWhisperGetsABoundedGlossaryAndNeverRecitesIt(t *testing.T) {
+	bin := testenv.NewBin(t)
+	bin.Script("whisper-cli", `while [ "$1" != --prompt ]; do shift; done; printf %s "$2" >"$HOME/prompt"; echo " $2"`)
+	engine := whisper{Env{
+		Settings: config.VoiceDictation{Model: bin.Write("model.bin", "")}, Runner: bin.Runner(), Scratch: t.TempDir(),
+		Hints: Hints{Glossary: slices.Repeat([]string{"Gruvbox", "Tokyo\nNight"}, 200)},
+	}}
+	if got, err := engine.Transcribe(t.Context(), nil); got != "" || err != nil {
+		t.Errorf("%q, %v", got, err)
+	}
+	if prompt, _ := os.ReadFile(bin.Home + "/prompt"); !strings.HasPrefix(string(prompt), "Glossary: Gruvbox, Tokyo Night, ") || len(prompt) > maxGlossary+20 {
+		t.Errorf("%q", prompt)
 	}
 }

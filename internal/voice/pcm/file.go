@@ -13,15 +13,6 @@ func ForRecognition(samples []int16) []byte {
 	return EncodeWAV(Resample(samples, Rate, RecognitionRate), RecognitionRate)
 }
 
-// FromWAV returns a WAV file's sound at [Rate].
-func FromWAV(file []byte) ([]int16, error) {
-	samples, rate, err := DecodeWAV(file)
-	if err != nil {
-		return nil, err
-	}
-	return Resample(samples, rate, Rate), nil
-}
-
 // Lend keeps content as a private .wav file in dir while use runs, for a program
 // that takes sound, or gives it, in no other way.
 func Lend[T any](dir string, content []byte, use func(path string) (T, error)) (result T, err error) {

@@ -142,9 +142,15 @@ func Voice(t testing.TB, runner *proc.Runner, sentence string, args ...string) [
 	t.Helper()
 	file, err := runner.Output(t.Context(), proc.Cmd{Argv: append([]string{"espeak-ng", "--stdin", "--stdout"}, args...), Stdin: []byte(sentence), MaxOutput: 64 << 20})
 	testenv.Must(t, err)
-	samples, err := pcm.FromWAV(file)
+	return Recording(t, file)
+}
+
+// Recording returns a WAV file's sound at [pcm.Rate].
+func Recording(t testing.TB, file []byte) []int16 {
+	t.Helper()
+	samples, rate, err := pcm.DecodeWAV(file)
 	testenv.Must(t, err)
-	return samples
+	return pcm.Resample(samples, rate, pcm.Rate)
 }
 
 // Say speaks a sentence into the microphone, and returns when it is over.
