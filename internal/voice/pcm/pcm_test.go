@@ -81,11 +81,11 @@ func TestAnySoundSurvivesBeingWritten(t *testing.T) {
 	}
 }
 
-func FuzzFromWAV(f *testing.F) {
+func FuzzDecodeWAV(f *testing.F) {
 	f.Add(EncodeWAV([]int16{1, 2, 3}, 22050))
 	f.Add(wav(format{floats, 2, 48000, 0, 0, 64}, "", strings.Repeat("\xff", 32)))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if samples, _ := FromWAV(file); len(samples) > 6*len(file) {
+		if samples, rate, err := DecodeWAV(file); err == nil && len(Resample(samples, rate, Rate)) > 6*len(file) {
 			t.Errorf("%d bytes became %d samples", len(file), len(samples))
 		}
 	})
