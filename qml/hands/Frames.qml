@@ -16,7 +16,7 @@ Variants {
 
     required property ShellScreen modelData
 
-    PanelWindow {
+    PanelWindow { // qmllint disable uncreatable-type
       screen: monitor.modelData
       anchors { top: true; bottom: true; left: true; right: true }
       color: "transparent"
@@ -33,7 +33,7 @@ Variants {
       }
     }
 
-    PanelWindow {
+    PanelWindow { // qmllint disable uncreatable-type
       screen: monitor.modelData
       anchors.top: true
       implicitWidth: words.implicitWidth + 2 * Look.gap

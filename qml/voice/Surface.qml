@@ -10,7 +10,7 @@ import "../kit"
 
 // The conversation, floating at the foot of the screen. It never takes the keyboard,
 // and only its card takes clicks. With no conversation it is the camera's indicator.
-PanelWindow {
+PanelWindow { // qmllint disable uncreatable-type
   id: root
 
   readonly property var captions: Voice.now.captions ?? []
