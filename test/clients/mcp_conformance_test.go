@@ -1,7 +1,9 @@
 package clients
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -61,6 +63,11 @@ func withToken(t *testing.T, o *product.Otomo, port int) string {
 	rename := strings.NewReplacer(proxy.Listener.Addr().String(), daemon).Replace
 	proxy.Config.Handler = &httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(&url.URL{Scheme: "http", Host: daemon})
+		// An early answer closes the incoming body, and a transport that still reads it then drops the connection.
+		if r.Out.Body != nil {
+			body, _ := io.ReadAll(r.Out.Body) // a broken one fails its scenario
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 		r.Out.Host = rename(r.In.Host)
 		r.Out.Header.Set("Authorization", "Bearer "+token)
 		if origin := r.In.Header.Get("Origin"); origin != "" {
