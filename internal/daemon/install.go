@@ -106,7 +106,7 @@ func (d *daemon) installSettings(ctx context.Context) []api.Section {
 	var rows []api.Row
 	add := func(label, help, button, confirm string, request api.InstallRequest) {
 		if help != "" {
-			rows = append(rows, api.Row{Label: label, Help: help, Button: button, Confirm: confirm, Method: string(api.Install), Params: request})
+			rows = append(rows, api.Row{Label: label, Help: strings.ReplaceAll(help, "; ", "\n"), Button: button, Confirm: confirm, Method: string(api.Install), Params: request})
 		}
 	}
 	add("Hotkeys", describeKeys(state.Hotkeys, isInPlace), "Remove", "", api.InstallRequest{What: hotkeys.Name, Remove: true})

@@ -44,7 +44,7 @@ ListRow {
   title: root.label
   detail: root.confirming ? root.row.confirm : root.row.help ?? ""
   detailColor: root.confirming ? Look.urgent : Look.dim
-  detailLines: 5
+  detailLines: 8
   note: root.control === "page" ? root.value : ""
 
   onLabelChanged: root.confirming = false
