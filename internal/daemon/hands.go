@@ -17,8 +17,5 @@ func (d *daemon) handsFeature() feature {
 				return api.Hands{Active: d.hands.Active()}, nil
 			})
 		},
-		probes: func(api.Keys) []probe {
-			return []probe{{"typing", api.Missing, "install wtype", func(context.Context) (string, error) { return d.box.Runner.Find("wtype") }}}
-		},
 	}
 }

@@ -53,7 +53,11 @@ func (d *desktop) write(name, content string) {
 // sh asks the desktop's own programs, so that Otomo is not its own witness.
 func (d *desktop) sh(argv ...string) string {
 	d.t.Helper()
+	const hyprctlGaveUp = "exit status 6" // after five seconds, which one emulated frame can take
 	out, err := exec.Command(argv[0], argv[1:]...).Output()
+	for try := 0; try < 10 && argv[0] == "hyprctl" && err != nil && err.Error() == hyprctlGaveUp; try++ {
+		out, err = exec.Command(argv[0], argv[1:]...).Output()
+	}
 	testenv.Must(d.t, err)
 	return strings.TrimSpace(string(out))
 }

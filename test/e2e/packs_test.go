@@ -63,7 +63,7 @@ func newOffice(t *testing.T, setUp ...func(*testenv.Bin)) *office {
 
 func TestWithEverythingOnTheFirstRequestStaysInBudget(t *testing.T) {
 	o := newOffice(t, func(b *testenv.Bin) {
-		for _, program := range []string{"v4l2-ctl", "ffmpeg", "grim", "wtype"} {
+		for _, program := range []string{"v4l2-ctl", "ffmpeg", "grim"} {
 			b.Script(program, "")
 		}
 	})

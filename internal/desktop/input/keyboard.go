@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,25 +11,24 @@ import (
 	"strings"
 	"unicode"
 
-	"otomo/internal/sys/proc"
+	"golang.org/x/sys/unix"
+
 	"otomo/internal/sys/text"
 )
 
-const (
-	// keymapDelay is how long an app gets, in milliseconds, to take in a new keyboard's layout.
-	keymapDelay = "100"
-	// wtype gives each different character the next key code, and Hyprland reads
-	// those by the real layout. Later codes are the function keys, which may be bound.
-	maxDistinct = 48
-	maxBurst    = 200
-)
+const maxBurst = 200
+
+// keyCodes are those of the keys that print. Hyprland reads a code by the real
+// layout, and some apps do, so any other might set off a hotkey or delete text.
+const keyCodes = "\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b" +
+	"\x1e\x1f\x20\x21\x22\x23\x24\x25\x26\x27\x28\x29\x2b\x2c\x2d\x2e\x2f\x30\x31\x32\x33\x34\x35"
 
 // Bursts cuts text into the pieces that [Devices.Type] takes.
 func Bursts(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, length, distinct := 0, 0, map[rune]bool{}
 		for i, r := range s {
-			if length == maxBurst || len(distinct) == maxDistinct && !distinct[r] {
+			if length == maxBurst || len(distinct) == len(keyCodes) && !distinct[r] {
 				if !yield(s[start:i]) {
 					return
 				}
@@ -45,9 +45,46 @@ func Bursts(s string) iter.Seq[string] {
 
 // Type types one of [Bursts] into whatever has the keyboard.
 func (d *Devices) Type(ctx context.Context, burst string) error {
-	// In another locale, wtype drops whatever is not ASCII.
-	_, err := d.runner.Output(ctx, proc.Cmd{Argv: []string{"wtype", "-s", keymapDelay, "-d", "2", "-"}, Stdin: []byte(burst), Env: []string{"LC_ALL=C.UTF-8"}})
-	return err
+	var keysyms []string
+	for _, r := range burst {
+		keysyms = append(keysyms, cmp.Or(map[rune]string{'\n': "Return", '\t': "Tab"}[r], fmt.Sprintf("U%04X", r)))
+	}
+	return d.strike(ctx, 0, keysyms...)
+}
+
+// strike presses and releases keys, on a keyboard whose layout has just those.
+func (d *Devices) strike(ctx context.Context, modifiers uint32, keysyms ...string) error {
+	layout := slices.Compact(slices.Sorted(slices.Values(keysyms)))
+	var codes, symbols strings.Builder
+	for i, keysym := range layout {
+		fmt.Fprintf(&codes, "<K%d> = %d; ", i, keyCodes[i]+8)
+		fmt.Fprintf(&symbols, "key <K%d> {[ %s ]}; ", i, keysym)
+	}
+	keymap := fmt.Sprintf(`xkb_keymap { xkb_keycodes "otomo" { minimum = 8; maximum = 255; %s};
+xkb_types "otomo" { include "complete" }; xkb_compatibility "otomo" { include "complete" };
+xkb_symbols "otomo" { %s}; };`+"\n\x00", &codes, &symbols)
+	file, err := unix.MemfdCreate("keymap", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	if _, err := unix.Pwrite(file, []byte(keymap), 0); err != nil {
+		return err
+	}
+	return d.send(ctx, func(w *wire) error {
+		const setKeymap, key, setModifiers, xkbText = 0, 1, 2, 1
+		keyboard, err := w.device("zwp_virtual_keyboard_manager_v1")
+		w.request(keyboard, setKeymap, xkbText, uint32(len(keymap)))
+		w.files = unix.UnixRights(file)
+		w.request(keyboard, setModifiers, modifiers, 0, 0, 0)
+		for _, keysym := range keysyms {
+			code := uint32(keyCodes[slices.Index(layout, keysym)])
+			w.event(keyboard, key, code, 1)
+			w.event(keyboard, key, code, 0)
+		}
+		w.request(keyboard, setModifiers, 0, 0, 0, 0)
+		return err
+	})
 }
 
 // A Chord is one key, and the modifiers that are held for it.
@@ -131,14 +168,9 @@ func keysym(key string, modifiers []string) string {
 
 // Press presses a chord in whatever has the keyboard.
 func (d *Devices) Press(ctx context.Context, c Chord) error {
-	argv := []string{"wtype", "-s", keymapDelay}
+	var modifiers uint32
 	for _, held := range c.modifiers {
-		argv = append(argv, "-M", held)
+		modifiers |= map[string]uint32{"shift": 1, "ctrl": 4, "alt": 8}[held]
 	}
-	argv = append(argv, "-k", c.keysym)
-	for _, held := range c.modifiers {
-		argv = append(argv, "-m", held)
-	}
-	_, err := d.runner.Output(ctx, proc.Cmd{Argv: argv})
-	return err
+	return d.strike(ctx, modifiers, c.keysym)
 }

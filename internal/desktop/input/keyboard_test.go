@@ -37,7 +37,7 @@ func TestBurstsLoseNothingAndStayOffTheFunctionKeys(t *testing.T) {
 			t.Fatalf("%q became %q", string(text), bursts)
 		}
 		for _, burst := range bursts {
-			if distinct := len(slices.Compact(slices.Sorted(slices.Values([]rune(burst))))); distinct > 48 || burst == "" || !utf8.ValidString(burst) {
+			if distinct := len(slices.Compact(slices.Sorted(slices.Values([]rune(burst))))); distinct > 47 || burst == "" || !utf8.ValidString(burst) {
 				t.Fatalf("%q has %d different characters", burst, distinct)
 			}
 		}

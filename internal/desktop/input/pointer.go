@@ -5,20 +5,15 @@ package input
 import (
 	"context"
 	"image"
-	"time"
-
-	"golang.org/x/sys/unix"
-
-	"otomo/internal/sys/proc"
 )
 
 // Devices are a virtual mouse and keyboard.
 type Devices struct {
-	runner *proc.Runner
+	getenv func(string) string
 }
 
-// New returns the devices of a runner's desktop.
-func New(runner *proc.Runner) *Devices { return &Devices{runner: runner} }
+// New returns the devices of the desktop that an environment names at the time of each call.
+func New(getenv func(string) string) *Devices { return &Devices{getenv: getenv} }
 
 // A Button is a mouse button, by Linux's number for it.
 type Button uint32
@@ -61,31 +56,17 @@ func (d *Devices) Scroll(ctx context.Context, notches image.Point) error {
 	})
 }
 
-// point sends some pointer events in one write, so that nothing can leave a button held down.
 func (d *Devices) point(ctx context.Context, events func(send func(opcode uint16, args ...uint32))) error {
-	w, err := dialWayland(ctx, d.runner.Getenv)
-	if err != nil {
+	return d.send(ctx, func(w *wire) error {
+		pointer, err := w.device("zwlr_virtual_pointer_manager_v1")
+		send := func(opcode uint16, args ...uint32) {
+			w.event(pointer, opcode, args...)
+			w.request(pointer, frame)
+		}
+		// An app learns where a cursor was put only when it moves.
+		const nudge = 128
+		send(motion, nudge, nudge)
+		events(send)
 		return err
-	}
-	defer w.conn.Close()
-	defer context.AfterFunc(ctx, func() { w.conn.Close() })()
-	if err := w.bind("zwlr_virtual_pointer_manager_v1"); err != nil {
-		return err
-	}
-	const create, defaultSeat = 0, 0
-	w.request(managerID, create, defaultSeat, pointerID)
-	// Apps tell a double click by comparing these times with a real mouse's.
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // Linux has this clock
-	millis := uint32(time.Duration(now.Nano()).Milliseconds())
-	send := func(opcode uint16, args ...uint32) {
-		millis++
-		w.request(pointerID, opcode, append([]uint32{millis}, args...)...)
-		w.request(pointerID, frame)
-	}
-	// An app learns where a cursor was put only when it moves.
-	const nudge = 128
-	send(motion, nudge, nudge)
-	events(send)
-	return w.roundTrip(deliveredID, nil)
+	})
 }

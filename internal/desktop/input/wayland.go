@@ -12,44 +12,67 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"otomo/internal/sys/xdg"
 )
 
-const waylandTimeout = 15 * time.Second
-
-// The objects of a connection. Wayland has a client number them in order.
 const (
-	displayID = 1 + iota
-	registryID
-	listedID
-	managerID
-	pointerID
-	deliveredID
+	waylandTimeout = 30 * time.Second
+	displayID      = 1
+	registryID     = 2
 )
 
-// A wire is just enough of a Wayland connection to bind one global and send it requests.
+// A wire is just enough of a Wayland connection to bind globals and send them requests.
 type wire struct {
-	conn   net.Conn
+	conn   *net.UnixConn
 	reader *bufio.Reader
-	queued []byte
+	lastID uint32
+	// globals holds the start of each global's announcement, by its interface.
+	globals map[string][]uint32
+	// millis is the time of the last event. Apps tell a double click by comparing it with a real mouse's.
+	millis uint32
+
+	queued, files []byte
 }
 
-func dialWayland(ctx context.Context, getenv func(string) string) (*wire, error) {
-	socket := getenv("WAYLAND_DISPLAY")
+// send makes the requests that queue adds in one write. The compositor then gets each release
+// with its press, so however busy it is, no key repeats and nothing stays held down.
+func (d *Devices) send(ctx context.Context, queue func(*wire) error) error {
+	socket := d.getenv("WAYLAND_DISPLAY")
 	if socket == "" {
-		return nil, errors.New("this needs a Wayland desktop, and WAYLAND_DISPLAY is not set")
+		return errors.New("this needs a Wayland desktop, and WAYLAND_DISPLAY is not set")
 	} else if !filepath.IsAbs(socket) {
-		socket = filepath.Join(xdg.LoginDir(getenv), socket)
+		socket = filepath.Join(xdg.LoginDir(d.getenv), socket)
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach the compositor: %w", err)
+		return fmt.Errorf("cannot reach the compositor: %w", err)
 	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	_ = conn.SetDeadline(time.Now().Add(waylandTimeout)) // sockets support deadlines
-	return &wire{conn: conn, reader: bufio.NewReader(conn)}, nil
+
+	const getRegistry = 1
+	w := &wire{conn: conn.(*net.UnixConn), reader: bufio.NewReader(conn), lastID: displayID, globals: map[string][]uint32{}}
+	w.request(displayID, getRegistry, w.newID())
+	if err := w.roundTrip(); err != nil {
+		return err
+	}
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // Linux has this clock
+	w.millis = uint32(time.Duration(now.Nano()).Milliseconds())
+	if err := queue(w); err != nil {
+		return err
+	}
+	return w.roundTrip()
 }
 
-// request queues a message.
+func (w *wire) newID() uint32 {
+	w.lastID++
+	return w.lastID
+}
+
 func (w *wire) request(object uint32, opcode uint16, words ...uint32) {
 	size := uint32(8 + 4*len(words))
 	for _, word := range append([]uint32{object, size<<16 | uint32(opcode)}, words...) {
@@ -57,50 +80,58 @@ func (w *wire) request(object uint32, opcode uint16, words ...uint32) {
 	}
 }
 
-// roundTrip sends what is queued, and passes on each event until the compositor has dealt with it all.
-func (w *wire) roundTrip(callback uint32, each func(object uint32, opcode uint16, body []byte)) error {
-	const sync, displayError = 0, 0
+// event queues a request that starts with a time.
+func (w *wire) event(object uint32, opcode uint16, words ...uint32) {
+	w.millis++
+	w.request(object, opcode, append([]uint32{w.millis}, words...)...)
+}
+
+// roundTrip sends what is queued, and returns once the compositor has dealt with it.
+func (w *wire) roundTrip() error {
+	const sync, displayError, global = 0, 0, 0
+	callback := w.newID()
 	w.request(displayID, sync, callback)
-	_, err := w.conn.Write(w.queued)
-	for w.queued = nil; err == nil; {
+	_, _, err := w.conn.WriteMsgUnix(w.queued, w.files, nil)
+	for w.queued, w.files = nil, nil; err == nil; {
 		var head [2]uint32
 		if err = binary.Read(w.reader, binary.NativeEndian, &head); err != nil {
 			break
 		}
-		object, opcode, body := head[0], uint16(head[1]), make([]byte, max(int(head[1]>>16)-8, 0))
-		switch _, err = io.ReadFull(w.reader, body); {
+		object, opcode, body := head[0], uint16(head[1]), make([]byte, max(int(head[1]>>16)-8, 4))
+		switch _, err = io.ReadFull(w.reader, body[:max(int(head[1]>>16)-8, 0)]); {
 		case err != nil:
 		case object == callback:
 			return nil
 		case object == displayID && opcode == displayError:
 			return fmt.Errorf("refused by the compositor: %s", stringAt(body, 8))
-		case each != nil:
-			each(object, opcode, body)
+		case object == registryID && opcode == global:
+			words := make([]uint32, len(body)/4-1)
+			_, _ = binary.Decode(body, binary.NativeEndian, words) // the body is longer
+			w.globals[stringAt(body, 4)] = words
 		}
 	}
 	return fmt.Errorf("no answer from the compositor: %w", err)
 }
 
-// bind makes managerID the global of a name.
-func (w *wire) bind(name string) error {
-	const getRegistry, global, bind, version = 1, 0, 0, 1
-	var args []uint32
-	w.request(displayID, getRegistry, registryID)
-	err := w.roundTrip(listedID, func(object uint32, opcode uint16, body []byte) {
-		if object != registryID || opcode != global || stringAt(body, 4) != name {
-			return
-		}
-		// The request repeats the event's number and name.
-		args = make([]uint32, len(body)/4-1)
-		_, _ = binary.Decode(body, binary.NativeEndian, args) // the body is longer
-	})
-	if err != nil {
-		return err
-	} else if args == nil {
-		return errors.New("the compositor does not offer " + name)
+func (w *wire) bind(name string) (id uint32, _ error) {
+	const bind, version = 0, 1
+	announced, offered := w.globals[name]
+	if !offered {
+		return 0, errors.New("the compositor does not offer " + name)
 	}
-	w.request(registryID, bind, append(args, version, managerID)...)
-	return nil
+	id = w.newID()
+	w.request(registryID, bind, append(announced, version, id)...)
+	return id, nil
+}
+
+// device makes a virtual device on the seat.
+func (w *wire) device(manager string) (id uint32, _ error) {
+	const create = 0
+	seat, seatErr := w.bind("wl_seat")
+	maker, err := w.bind(manager)
+	id = w.newID()
+	w.request(maker, create, seat, id)
+	return id, errors.Join(seatErr, err)
 }
 
 // stringAt reads the string whose length is at an offset.

@@ -65,7 +65,7 @@ func (h *Hands) show(ctx context.Context, turn string) {
 }
 
 func (c *camera) addHands(desk *windows.Desk) *Hands {
-	h := &Hands{Changed: func() {}, camera: c, desk: desk, devices: input.New(c.box.Runner), turns: map[string]bool{}}
+	h := &Hands{Changed: func() {}, camera: c, desk: desk, devices: input.New(c.box.Runner.Getenv), turns: map[string]bool{}}
 	tool := func(name, does string) tools.Tool {
 		return tools.Tool{Name: name, Description: does + " Returns a new screenshot.", Family: tools.Screen, Hints: tools.Destructive, Private: true}
 	}

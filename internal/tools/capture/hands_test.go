@@ -1,6 +1,7 @@
 package capture_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -9,7 +10,10 @@ import (
 	"io"
 	"net"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"otomo/internal/api"
@@ -36,7 +40,6 @@ func newHandsBench(t *testing.T) *handsBench {
 	b.hypr.Edit(func(s *hyprtest.State) { s.Focus, s.Windows[0].Recency, s.Windows[1].Recency = hyprtest.Browser, 0, 1 })
 	b.User.Answer = api.Once
 	b.Write("input", "")
-	b.Script("wtype", `shift 2; if [ "$1" = -d ]; then echo "type [$(cat)]"; else echo "$@"; fi >>"$HOME/input"`)
 
 	listener, err := net.Listen("unix", b.Runtime+"/wayland-test")
 	testenv.Must(t, err)
@@ -50,28 +53,56 @@ func newHandsBench(t *testing.T) *handsBench {
 	return b
 }
 
-// compose answers as a compositor that offers a virtual pointer.
+// compose answers as a compositor that offers virtual devices.
 func (b *handsBench) compose(conn net.Conn) {
 	defer conn.Close()
 	log, _ := os.OpenFile(b.Home+"/input", os.O_WRONLY|os.O_APPEND, 0)
 	defer log.Close()
-	send := func(object uint32, body string) {
-		_ = binary.Write(conn, binary.NativeEndian, []uint32{object, uint32(8+len(body)) << 16})
+	send := func(object int32, body string) {
+		_ = binary.Write(conn, binary.NativeEndian, []int32{object, int32(8+len(body)) << 16})
 		_, _ = io.WriteString(conn, body)
 	}
-	for head := [2]uint32{}; binary.Read(conn, binary.NativeEndian, &head) == nil; {
-		args := make([]int32, head[1]>>16/4-2)
-		_ = binary.Read(conn, binary.NativeEndian, args)
-		switch [2]uint32{head[0], head[1] & 0xffff} {
-		case [2]uint32{1, 0}:
-			send(uint32(args[0]), "\x00\x00\x00\x00")
-		case [2]uint32{1, 1}:
-			send(uint32(args[0]), "\x01\x00\x00\x00\x08\x00\x00\x00wl_seat\x00\x09\x00\x00\x00")
-			send(uint32(args[0]), "\x02\x00\x00\x00\x20\x00\x00\x00zwlr_virtual_pointer_manager_v1\x00\x02\x00\x00\x00")
-		case [2]uint32{5, 2}:
-			fmt.Fprintf(log, "button %#x %d\n", args[1], args[2])
-		case [2]uint32{5, 7}:
-			fmt.Fprintf(log, "axis %d %d\n", args[1], args[3])
+	const device = 6
+	keys := map[int32]string{}
+	for data, rights := make([]byte, 1<<16), make([]byte, 64); ; {
+		n, rightsSize, _, _, err := conn.(*net.UnixConn).ReadMsgUnix(data, rights)
+		if err != nil {
+			return
+		}
+		if messages, _ := syscall.ParseSocketControlMessage(rights[:rightsSize]); len(messages) > 0 {
+			files, _ := syscall.ParseUnixRights(&messages[0])
+			file := os.NewFile(uintptr(files[0]), "keymap")
+			keymap, _ := io.ReadAll(file)
+			file.Close()
+			symbols := regexp.MustCompile(`\[ (\w+) ]`).FindAllSubmatch(keymap, -1)
+			for i, found := range regexp.MustCompile(`> = (\d+)`).FindAllSubmatch(keymap, -1) {
+				code, _ := strconv.Atoi(string(found[1]))
+				name := string(symbols[i][1])
+				if r, err := strconv.ParseInt(name[1:], 16, 32); name[0] == 'U' && err == nil {
+					name = string(rune(r))
+				}
+				keys[int32(code-8)] = name
+			}
+		}
+		for head, r := [2]uint32{}, bytes.NewReader(data[:n]); binary.Read(r, binary.NativeEndian, &head) == nil; {
+			args := make([]int32, head[1]>>16/4-2)
+			_ = binary.Read(r, binary.NativeEndian, args)
+			switch request := [2]uint32{head[0], head[1] & 0xffff}; {
+			case request == [2]uint32{1, 0}:
+				send(args[0], "\x00\x00\x00\x00")
+			case request == [2]uint32{1, 1}:
+				send(args[0], "\x01\x00\x00\x00\x08\x00\x00\x00wl_seat\x00\x09\x00\x00\x00")
+				send(args[0], "\x02\x00\x00\x00\x20\x00\x00\x00zwlr_virtual_pointer_manager_v1\x00\x02\x00\x00\x00")
+				send(args[0], "\x03\x00\x00\x00\x20\x00\x00\x00zwp_virtual_keyboard_manager_v1\x00\x01\x00\x00\x00")
+			case request == [2]uint32{device, 1} && args[2] == 1:
+				fmt.Fprint(log, keys[args[1]])
+			case request == [2]uint32{device, 2} && len(keys) == 0:
+				fmt.Fprintf(log, "button %#x %d\n", args[1], args[2])
+			case request == [2]uint32{device, 2} && args[0] != 0:
+				fmt.Fprintf(log, " modifiers %d ", args[0])
+			case request == [2]uint32{device, 7}:
+				fmt.Fprintf(log, "axis %d %d\n", args[1], args[3])
+			}
 		}
 	}
 }
@@ -128,7 +159,7 @@ func TestOneGrantCoversOneAppForOneTurn(t *testing.T) {
 	} {
 		frame = b.act(frame, step[0], step[1]).Fields["frame"]
 	}
-	want := strings.Repeat("button 0x111 1\nbutton 0x111 0\n", 2) + "axis 0 -1\naxis 0 -1\ntype [-k $(é)]\ntype [x]\n-M ctrl -k s -m ctrl\n"
+	want := strings.Repeat("button 0x111 1\nbutton 0x111 0\n", 2) + "axis 0 -1\naxis 0 -1\n-k $(é)Returnx modifiers 4 s"
 	if cards := b.User.Cards(); b.input() != want || len(cards) != 1 || cards[0].Covers != "click and type in Chromium" {
 		t.Fatalf("%q\n%+v", b.input(), cards)
 	}
@@ -198,7 +229,7 @@ func TestInputPassesTheLayersThatDoNotTakeIt(t *testing.T) {
 		}
 	})
 	b.act(b.look(), "click", `"x":150,"y":150`)
-	if r := b.act(b.look(), "type_text", `"text":"a"`); b.input() != "button 0x110 1\nbutton 0x110 0\ntype [a]\n" {
+	if r := b.act(b.look(), "type_text", `"text":"a"`); b.input() != "button 0x110 1\nbutton 0x110 0\na" {
 		t.Errorf("it sent %q: %s", b.input(), r.JSON)
 	}
 }
@@ -246,7 +277,7 @@ func TestKeysReturnToTheAppAfterACardInATerminal(t *testing.T) {
 	b.User.Meanwhile = func() { b.hypr.Edit(func(s *hyprtest.State) { s.Focus = hyprtest.Terminal }) }
 	r := b.act(b.look(), "type_text", `"text":"hello"`)
 	b.hypr.Edit(func(s *hyprtest.State) {
-		if s.Focus != hyprtest.Browser || b.input() != "type [hello]\n" {
+		if s.Focus != hyprtest.Browser || b.input() != "hello" {
 			t.Errorf("%s got %q: %s", s.Focus, b.input(), r.JSON)
 		}
 	})
@@ -260,7 +291,7 @@ func TestTypingStopsWhenAnotherWindowOpens(t *testing.T) {
 			s.Focus = hyprtest.Terminal
 		}
 	})
-	if wantIn(t, b.act(b.look(), "type_text", `"text":"one\ntwo"`), "stopped after 4 of 7"); b.input() != "type [one]\n" {
+	if wantIn(t, b.act(b.look(), "type_text", `"text":"one\ntwo"`), "stopped after 4 of 7"); b.input() != "oneReturn" {
 		t.Errorf("it typed %q", b.input())
 	}
 }
