@@ -37,7 +37,7 @@ func TestTheTemplateShowsEveryDefault(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	const clean = "model = \"local/q\"\n[providers.local]\nbase_url = \"http://127.0.0.1:1/v1\"\n[policy]\ndeny = [\"omarchy system\"]\n[log]\nlevel = \"warn\"\n"
+	const clean = "model = \"local/q\"\n[providers.local]\nbase_url = \"http://127.0.0.1:1/v1\"\n[policy]\ndeny = [\"omarchy system\"]\n[log]\nlevel = \"warn\"\n[voice]\nengine = \"live\"\n"
 	want, err := Load(write(t, clean))
 	testenv.Must(t, err)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -45,10 +45,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":     strings.ReplaceAll(clean, "\n", "\r\n"),
 		"BOM":      "\ufeff" + clean,
 		"UTF-16":   utf16,
-		"case":     strings.NewReplacer("policy", "Policy", "deny", "DENY", "warn", "Warn").Replace(clean),
+		"case":     strings.NewReplacer("policy", "Policy", "deny", "DENY", "warn", "Warn", "live", "LIVE").Replace(clean),
 		"blank":    strings.ReplaceAll(clean, "\n", "  \n\n\t"),
 		"unended":  strings.TrimSpace(clean),
-		"in a row": "model='local/q'\nproviders.local={base_url='http://127.0.0.1:1/v1'}\npolicy.deny=['omarchy system']\nlog={level='warn'}",
+		"in a row": "model='local/q'\nproviders.local={base_url='http://127.0.0.1:1/v1'}\npolicy.deny=['omarchy system']\nlog={level='warn'}\nvoice.engine='live'",
 	} {
 		if got, err := Load(write(t, source)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v, %v", name, got, err)
@@ -69,6 +69,11 @@ func TestAFaultNamesItsLineAndCause(t *testing.T) {
 		"[policy]\nask = no\n":                         "line 2: ",
 		"[server]\nport = 80":                          "line 2: server.port must be from 1024 to 65535, not 80",
 		"\nmodel = 'gpt'":                              "line 2: model must be provider/model",
+		"[digest]\nmodel = 'opnai/gpt'":                "line 2: digest.model must be provider/model",
+		"[voice]\nengine = 'Cloud'":                    `line 2: voice.engine must be one of local, live, not "Cloud"`,
+		"\nmodel = “a/b”":                              "line 2: has a curly quote",
+		"[log]\nlevel =\u00a0'warn'":                   "line 2: has a no-break",
+		"[log]\nlevel\u00a0= 'warn'":                   "line 2: has a no-break",
 		"\n[providers.x]":                              "line 2: providers.x.base_url is missing",
 		"[log]\nactivity_file = '../x'":                "line 2: log.activity_file must be a bare file name",
 		"[providers.openai]\napi_key_env = 'sk-abcde'": "must be the name of a variable",

@@ -2,8 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -38,12 +36,6 @@ func defaultDigest() Digest {
 }
 
 func (d Digest) validate() (key, problem string) {
-	if !slices.Contains([]string{NoModel, LocalModel, AnyModel}, d.UseModel) {
-		return "digest.use_model", fmt.Sprintf("must be %q, %q or %q, not %q", NoModel, LocalModel, AnyModel, d.UseModel)
-	}
-	if _, id, _ := strings.Cut(d.Model, "/"); d.Model != "" && id == "" {
-		return "digest.model", fmt.Sprintf("must be provider/model, not %q", d.Model)
-	}
 	if _, err := time.Parse("15:04", d.DailyAt); d.DailyAt != "" && err != nil {
 		return "digest.daily_at", fmt.Sprintf(`must be a 24-hour time such as "08:30", or empty, not %q`, d.DailyAt)
 	}

@@ -1,10 +1,5 @@
 package config
 
-import (
-	"fmt"
-	"strings"
-)
-
 // When a coding agent is given the project's memory.
 const (
 	RecallOff       = "off"
@@ -29,9 +24,5 @@ func defaultKit() Kit {
 }
 
 func (k Kit) validate() (key, problem string) {
-	switch strings.ToLower(k.Recall) {
-	case RecallOff, RecallOnce, RecallEveryTurn:
-		return outOfBounds(bound{"kit.snapshot_limit_mb", k.SnapshotLimitMB, 1, 2048})
-	}
-	return "kit.recall", fmt.Sprintf("must be %s, %s or %s, not %q", RecallOff, RecallOnce, RecallEveryTurn, k.Recall)
+	return outOfBounds(bound{"kit.snapshot_limit_mb", k.SnapshotLimitMB, 1, 2048})
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -70,7 +72,9 @@ func parse(path string, source []byte) (*Config, error) {
 	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(c); err != nil {
 		fault := &Error{path, 1, strings.TrimPrefix(err.Error(), "toml: ")}
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			fault.Line, _ = at.Position()
+			var column int
+			fault.Line, column = at.Position()
+			fault.Message = cmp.Or(typographic(source, fault.Line, column), fault.Message)
 		}
 		if i := slices.IndexFunc(settings, func(s setting) bool { return s.line == fault.Line }); i >= 0 && syntaxErr == nil {
 			if want := describe(typeOf(settings[i].key)); want != "" && strings.Contains(fault.Message, "cannot") {
@@ -80,7 +84,6 @@ func parse(path string, source []byte) (*Config, error) {
 		return nil, fault
 	}
 	c.completeProviders()
-	c.Log.Level = strings.ToLower(c.Log.Level)
 	if key, problem := c.validate(); problem != "" {
 		line := seen[strings.ToLower(key)]
 		if table := strings.LastIndex(key, "."); line == 0 && table > 0 {
@@ -89,6 +92,21 @@ func parse(path string, source []byte) (*Config, error) {
 		return nil, &Error{path, max(line, 1), key + " " + problem}
 	}
 	return c, nil
+}
+
+// typographic names a character that came with text pasted from a page, where the parser names only its first byte.
+func typographic(source []byte, line, column int) (problem string) {
+	lines := bytes.Split(source, []byte("\n"))
+	if line > len(lines) || column > len(lines[line-1]) {
+		return ""
+	}
+	switch r, _ := utf8.DecodeRune(lines[line-1][column-1:]); r {
+	case '“', '”', '„', '‘', '’':
+		return `has a curly quote; use a straight one: "`
+	case '\u00a0', '\u202f', '\u3000':
+		return "has a no-break or wide space; use an ordinary one"
+	}
+	return ""
 }
 
 // check says what is wrong with the setting's key.

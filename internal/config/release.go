@@ -7,8 +7,6 @@ type Release struct {
 	URL string `toml:"url"`
 }
 
-func defaultRelease() Release { return Release{} }
-
 func (r Release) validate() (key, problem string) {
 	if _, err := web.ParseHTTPS(r.URL); r.URL != "" && err != nil {
 		return "release.url", "is wrong: " + err.Error()

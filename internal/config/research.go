@@ -11,8 +11,5 @@ type Research struct {
 func defaultResearch() Research { return Research{UseModel: true, RunsPerDay: 24, WeightPerDay: 48} }
 
 func (r Research) validate() (key, problem string) {
-	if key, problem = checkModelName("research.model", r.Model); problem != "" {
-		return key, problem
-	}
 	return outOfBounds(bound{"research.runs_per_day", r.RunsPerDay, 1, 400}, bound{"research.weight_per_day", r.WeightPerDay, 4, 1600})
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -83,21 +82,6 @@ func defaultVoice() Voice {
 }
 
 func (v Voice) validate() (key, problem string) {
-	for _, choice := range []struct {
-		key, value string
-		among      []string
-	}{
-		{"voice.engine", v.Engine, []string{LocalVoice, LiveVoice}},
-		{"voice.dictation.engine", v.Dictation.Engine, DictationEngines()},
-		{"voice.speech.engine", v.Speech.Engine, SpeechEngines()},
-	} {
-		if !slices.Contains(choice.among, choice.value) {
-			return choice.key, fmt.Sprintf("must be one of %s, not %q", strings.Join(choice.among, ", "), choice.value)
-		}
-	}
-	if _, id, _ := strings.Cut(v.Model, "/"); v.Model != "" && id == "" {
-		return "voice.model", fmt.Sprintf("must be provider/model, not %q", v.Model)
-	}
 	if code := v.Dictation.Language; len(code) == 1 || len(code) > 3 || strings.Trim(code, "abcdefghijklmnopqrstuvwxyz") != "" {
 		return "voice.dictation.language", fmt.Sprintf(`must be a code such as "en" or "ja", or empty, not %q`, code)
 	}
