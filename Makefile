@@ -23,7 +23,7 @@ FUZZTIME ?= 10s
 
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ target; do \
-		go test "./$${file%/*}" -run='^$$' -fuzz="^$$target\$$" -fuzztime=$(FUZZTIME) || exit; \
+		go test "./$${file%/*}" -run='^$$' -fuzz="^$$target\$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=1s || exit; \
 	done
 
 # With OMARCHY_PATH, the figures that need a desktop are taken in a real one.
