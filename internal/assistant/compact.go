@@ -16,10 +16,12 @@ import (
 var summaryInstructions string
 
 const (
-	// assumedContext stands in for a context size that the config does not give.
+	// assumedContext stands in for a context size that is not known.
 	// A smaller model says so by refusing a request, and that compacts too.
 	assumedContext = 128_000
-	bytesPerToken  = 3
+	// Below ampleContext, the instructions and tools leave little room.
+	ampleContext  = 16_000
+	bytesPerToken = 3
 	// fixedBytes is about what the instructions and tools take.
 	fixedBytes = 8 << 10
 	// shortest is the size below which nothing is shortened further.
@@ -28,7 +30,7 @@ const (
 
 // room is how many bytes of messages fit, with a fifth of the context left for the reply.
 func (t *turn) room() int {
-	return max(cmp.Or(t.model.ContextTokens, assumedContext)*bytesPerToken*4/5-fixedBytes, 4*shortest)
+	return max(cmp.Or(t.model.ContextTokens(), assumedContext)*bytesPerToken*4/5-fixedBytes, 4*shortest)
 }
 
 func sizeOf(messages []*message) (n int) {
@@ -38,14 +40,27 @@ func sizeOf(messages []*message) (n int) {
 	return n
 }
 
-func (t *turn) crowded() bool { return t.conv.question > 0 && sizeOf(t.conv.messages) > t.room() }
+// fit makes room before a request, since some servers cut a long one without a word.
+// On a mere assumption, nothing of this turn is left out.
+func (t *turn) fit(ctx context.Context) error {
+	crowded := func() bool { return sizeOf(t.conv.messages) > t.room() }
+	if t.conv.question > 0 && crowded() {
+		if _, err := t.compact(ctx); err != nil {
+			return err
+		}
+	}
+	if t.model.ContextTokens() > 0 && crowded() {
+		t.shortenLongest(t.room())
+	}
+	return nil
+}
 
 // compact makes the next request smaller, and reports whether it could. Earlier
 // turns become a summary; when none is left, this turn's longest parts are cut.
 func (t *turn) compact(ctx context.Context) (bool, error) {
 	c := t.conv
 	if c.question == 0 {
-		return t.shortenLongest(), nil
+		return t.shortenLongest(sizeOf(c.messages) - 1), nil
 	}
 	// The latest turns stay word for word, as far as they fit in a quarter of the whole.
 	end, kept, allowed := c.question, 0, min(sizeOf(c.messages), t.room())/4
@@ -103,21 +118,25 @@ func (t *turn) summarise(ctx context.Context, summary string, messages []*messag
 	return summary, nil
 }
 
-// shortenLongest halves the results and attachments that take the most room.
-// What is saved stays whole.
-func (t *turn) shortenLongest() bool {
+// shortenLongest halves the longest results and attachments until the messages fit
+// in room, and reports whether it cut any. What is saved stays whole.
+func (t *turn) shortenLongest(room int) bool {
 	var parts []*string
 	for _, m := range t.conv.messages {
 		if parts = append(parts, &m.attachment); m.Role == model.Tool || m.piped {
 			parts = append(parts, &m.Text)
 		}
 	}
-	limit := len(*slices.MaxFunc(parts, func(a, b *string) int { return len(*a) - len(*b) })) / 2
-	if limit < shortest/2 {
-		return false
+	longest := len(*slices.MaxFunc(parts, func(a, b *string) int { return len(*a) - len(*b) }))
+	limit := longest
+	for limit >= shortest && sizeOf(t.conv.messages) > room {
+		limit /= 2
+		for _, part := range parts {
+			*part = shorten(*part, limit)
+		}
 	}
-	for _, part := range parts {
-		*part = shorten(*part, limit)
+	if limit == longest {
+		return false
 	}
 	t.notice(fmt.Sprintf("That is too much for %s, so the middle of anything over %d KB is left out", t.model.Name, limit/1000+1))
 	return true

@@ -57,10 +57,8 @@ func (t *turn) run(ctx context.Context) error {
 
 // reply gets the model's next message, making room for it as often as that helps.
 func (t *turn) reply(ctx context.Context, instructions string) (model.Reply, error) {
-	if t.crowded() {
-		if _, err := t.compact(ctx); err != nil {
-			return model.Reply{}, err
-		}
+	if err := t.fit(ctx); err != nil {
+		return model.Reply{}, err
 	}
 	for {
 		reply, err := t.stream(ctx, model.Request{Model: t.model.ID, Instructions: instructions, Tools: t.tools(), Messages: t.conv.wire()})
@@ -76,11 +74,14 @@ func (t *turn) reply(ctx context.Context, instructions string) (model.Reply, err
 }
 
 func (t *turn) stream(ctx context.Context, request model.Request) (model.Reply, error) {
-	draft := t.conv.newDraft(ctx)
+	draft, known := t.conv.newDraft(ctx), t.model.ContextTokens()
 	reply, err := t.model.Stream(ctx, request, model.Observer{Retry: t.retrying, Text: func(piece string) {
 		t.emit(api.Event{Type: api.TextEvent, Text: piece})
 		draft.write(piece)
 	}})
+	if tokens := t.model.ContextTokens(); tokens != known && tokens < ampleContext {
+		t.notice(fmt.Sprintf("Ollama gives %s only %d tokens, so long results are cut; OLLAMA_CONTEXT_LENGTH raises that", t.model.Name, tokens))
+	}
 	t.addText(reply.Text)
 	t.count(reply.Usage)
 	if saveErr := draft.finish(ctx, reply.Message, err != nil || reply.Cut); saveErr != nil {

@@ -28,10 +28,12 @@ type chatTool struct {
 type chatMessage struct {
 	Role Role `json:"role"`
 	// Content is a string or a list of parts.
-	Content   any        `json:"content"`
-	Reasoning string     `json:"reasoning_content,omitempty"`
-	Calls     []chatCall `json:"tool_calls,omitempty"`
-	CallID    string     `json:"tool_call_id,omitempty"`
+	Content any `json:"content"`
+	// Servers have two names for reasoning, and each gets back the one that it wrote.
+	ReasoningContent string     `json:"reasoning_content,omitempty"`
+	Reasoning        string     `json:"reasoning,omitempty"`
+	Calls            []chatCall `json:"tool_calls,omitempty"`
+	CallID           string     `json:"tool_call_id,omitempty"`
 }
 
 type chatPart struct {
@@ -73,7 +75,7 @@ func encodeChat(req Request, enc encoding) any {
 		switch {
 		case len(m.Calls) > 0:
 			past := enc.reasoningOf(m)
-			msg.Reasoning = past.Content
+			msg.ReasoningContent, msg.Reasoning = past.Content, past.Text
 			for _, c := range m.Calls {
 				call := chatCall{ID: c.ID, Type: "function", Extra: past.Extras[c.ID]}
 				call.Function.Name, call.Function.Arguments = c.Name, c.arguments()
@@ -107,13 +109,14 @@ func decodeChat(d *draft, event []byte) error {
 	if u := chunk.Usage; u.PromptTokens > 0 || u.CompletionTokens > 0 {
 		d.usage = Usage{Input: int(u.PromptTokens), Output: int(u.CompletionTokens)}
 	}
+	d.ollama = d.ollama || gjson.GetBytes(event, "system_fingerprint").Str == "fp_ollama"
 	if len(chunk.Choices) == 0 {
 		return nil
 	}
 	choice := chunk.Choices[0]
 	delta := choice.Delta
-	d.think(gjson.Parse(delta.JSON.ExtraFields["reasoning_content"].Raw()).Str)
-	d.size += len(gjson.Parse(delta.JSON.ExtraFields["reasoning"].Raw()).Str)
+	d.think(&d.reasoningContent, gjson.Parse(delta.JSON.ExtraFields["reasoning_content"].Raw()).Str)
+	d.think(&d.reasoningText, gjson.Parse(delta.JSON.ExtraFields["reasoning"].Raw()).Str)
 	if content := gjson.Parse(delta.JSON.Content.Raw()); content.IsArray() {
 		for _, part := range content.Array() { // Mistral sends parts, and its thinking among them.
 			d.say(part.Get("text").Str)

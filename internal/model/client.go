@@ -145,7 +145,9 @@ func catchFailure(req *http.Request, next option.MiddlewareNext) (*http.Response
 	defer res.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // The status says enough without it.
 	failure := parseError(res.StatusCode, body)
-	failure.wait, failure.told = retryAfter(res.Header, time.Now())
+	if wait, told := retryAfter(res.Header, time.Now()); told {
+		failure.wait, failure.told = wait, true
+	}
 	if res.Header.Get("X-Should-Retry") == "false" {
 		failure.transient = false
 	}

@@ -16,20 +16,22 @@ var errTooLarge = errors.New("the reply was stopped at its limit of 8 MiB or 128
 
 // A draft is a reply while it arrives.
 type draft struct {
-	onText  func(string)
-	filter  thinkFilter
-	text    strings.Builder
-	thought strings.Builder
-	calls   []*draftCall
-	past    reasoning
-	usage   Usage
+	onText func(string)
+	filter thinkFilter
+	text   strings.Builder
+	calls  []*draftCall
+	past   reasoning
+	usage  Usage
 	// size counts all that the model has written, shown or not. Its growth is
 	// what tells progress from a keep-alive.
 	size int
 
-	whole bool // The model has finished, though usage may follow.
-	ended bool // No event will follow.
-	cut   bool
+	reasoningContent, reasoningText strings.Builder
+
+	ollama bool // The server has named itself so.
+	whole  bool // The model has finished, though usage may follow.
+	ended  bool // No event will follow.
+	cut    bool
 
 	streamed  bool // The current message item came as deltas.
 	itemized  bool // Items are announced one by one, not only at the end.
@@ -68,9 +70,9 @@ func (d *draft) show(s string) {
 	}
 }
 
-func (d *draft) think(s string) {
+func (d *draft) think(field *strings.Builder, s string) {
 	d.size += len(s)
-	d.thought.WriteString(s)
+	field.WriteString(s)
 }
 
 func (d *draft) addCall(id, name, args string) *draftCall {
@@ -84,7 +86,7 @@ func (d *draft) addCall(id, name, args string) *draftCall {
 // reply finishes the draft.
 func (d *draft) reply() Reply {
 	d.show(d.filter.flush())
-	r := Reply{Message: Message{Role: Assistant, Text: d.text.String()}, Usage: d.usage, Cut: d.cut}
+	r := Reply{Message: Message{Role: Assistant, Text: d.text.String()}, Usage: d.usage, Cut: d.cut, ollama: d.ollama}
 	taken := map[string]bool{"": true}
 	d.past.Extras = map[string]json.RawMessage{}
 	for _, c := range d.calls {
@@ -105,9 +107,9 @@ func (d *draft) reply() Reply {
 		r.Calls = append(r.Calls, call)
 	}
 	if len(r.Calls) > 0 {
-		d.past.Content = d.thought.String()
+		d.past.Content, d.past.Text = d.reasoningContent.String(), d.reasoningText.String()
 	}
-	if p := d.past; len(p.Items) > 0 || len(p.Extras) > 0 || p.Phase != "" || p.Content != "" {
+	if p := d.past; len(p.Items) > 0 || len(p.Extras) > 0 || p.Phase != "" || p.Content != "" || p.Text != "" {
 		r.Reasoning, _ = marshal(p) // Its raw parts come from events that were valid JSON.
 	}
 	return r

@@ -27,8 +27,9 @@ type reasoning struct {
 	// Items and Phase come from Responses.
 	Items []reasoningItem `json:"items,omitempty"`
 	Phase string          `json:"phase,omitempty"`
-	// Content and Extras, by call id, come from Chat Completions.
+	// Content, Text and Extras, by call id, come from Chat Completions.
 	Content string                     `json:"content,omitempty"`
+	Text    string                     `json:"text,omitempty"`
 	Extras  map[string]json.RawMessage `json:"extras,omitempty"`
 }
 

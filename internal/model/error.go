@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -69,7 +70,7 @@ func (e *Error) Is(target error) bool { return e.full && target == ErrContextFul
 // server that counts no tokens or takes only text as a tool's result.
 func (e *Error) refusesExtras() bool {
 	return e.code == "subscription_sharing_unsupported_capability" || (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) &&
-		containsAny(strings.ToLower(e.Message), "encrypted", "stream_options", "reasoning_content", "output of tool call")
+		containsAny(strings.ToLower(e.Message), "encrypted", "include", "stream_options", "reasoning", "output of tool call")
 }
 
 func (e *Error) refusesImages() bool {
@@ -95,9 +96,10 @@ func parseError(status int, body []byte) *Error {
 	e.Message = cmp.Or(e.Message, strings.ToLower(http.StatusText(e.Status)), "the request failed, and no reason was given")
 	said := strings.ToLower(strings.Join(append(codes, e.Message), " "))
 	limited := e.Status == http.StatusTooManyRequests
-	e.full = e.Status == http.StatusRequestEntityTooLarge || (!limited && contextFull().MatchString(said))
-	spent := containsAny(said, "insufficient_quota", "usage_limit", "billing_hard_limit", "credit balance", "insufficient credits",
-		"insufficient balance", "available credits", "spending limit", "spend limit")
+	e.full = e.Status == http.StatusRequestEntityTooLarge || (!limited && contextFull().MatchString(said)) || neverFits(said)
+	e.wait, e.told = waitIn(said)
+	spent := containsAny(said, "insufficient_quota", "usage_limit", "billing_hard_limit", "credit balance", "credit_balance",
+		"insufficient credits", "insufficient balance", "available credits", "spending limit", "spend limit")
 	// llama.cpp answers 500 to what it can never do.
 	never := e.Status == http.StatusNotImplemented || containsAny(said, "not support", "unsupported")
 	e.transient = !e.full && !spent && !never && (limited || e.Status >= http.StatusInternalServerError ||
@@ -111,8 +113,24 @@ var contextFull = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`context_length_exceeded|exceed_context_size|maximum (context|prompt) length` +
 		`|(exceed|greater than|longer than|larger than|overflow)[^.]{0,60}(context (size|length|window|limit)|max(imum)? model length|max_model_len)` +
 		`|context (size|length|window)[^.]{0,30}(exceeded|overflow|of only)|(prompt|input) is too long` +
-		`|input token count[^.]{0,30}exceeds|exceeded model token limit|reduce the length of the messages`)
+		`|input token count[^.]{0,30}exceeds|exceeded model token limit|reduce the length of the messages|n_keep[^.]{0,20}>= n_ctx`)
 })
+
+var tokenRate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`request too large.*limit (\d+), requested (\d+)`)
+})
+
+// neverFits reports whether one request alone is over a limit on tokens a minute.
+// OpenAI calls that a rate limit, but no wait helps.
+func neverFits(said string) bool {
+	found := tokenRate().FindStringSubmatch(said)
+	if found == nil {
+		return false
+	}
+	limit, _ := strconv.Atoi(found[1]) // both are digits
+	requested, _ := strconv.Atoi(found[2])
+	return requested > limit
+}
 
 var markup = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?is)<(style|script|title)\b.*?</(style|script|title)>|<[^>]*>`)

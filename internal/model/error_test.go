@@ -85,6 +85,7 @@ func TestAFullContextIsKnownInEveryWording(t *testing.T) {
 		"The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).":   true,
 		"The number of tokens to keep from the initial prompt is greater than the context length":   true,
 		"The decoder prompt (length 5000) is longer than the maximum model length of 4096.":         true,
+		"Cannot truncate prompt with n_keep (4270) >= n_ctx (4096)":                                 true,
 		"Please reduce the length of the messages or completion.":                                   true,
 		"context deadline exceeded":                                                                 false,
 		"Invalid 'tools[0].name': string too long.":                                                 false,
@@ -100,6 +101,14 @@ func TestAFullContextIsKnownInEveryWording(t *testing.T) {
 	for range 2 {
 		_, err := ask(t, c, question)
 		equal(t, errors.Is(err, ErrContextFull), true)
+	}
+}
+
+func TestARequestOverTheTokenRateIsFullOnlyIfNoWaitHelps(t *testing.T) {
+	for requested, full := range map[string]bool{"36278": true, "546": false} {
+		failure := parseError(429, []byte(`{"error":{"code":"rate_limit_exceeded","message":`+
+			`"Request too large for m on tokens per min (TPM): Limit 30000, Requested `+requested+`."}}`))
+		equal(t, [2]bool{failure.full, failure.transient}, [2]bool{full, !full})
 	}
 }
 
@@ -151,6 +160,13 @@ func TestRetryAfterIsHonouredExactly(t *testing.T) {
 	}
 }
 
+func TestAWaitInAnErrorsWordsIsHonouredUnlessAHeaderGivesOne(t *testing.T) {
+	const limited = `{"code":"rate_limit_exceeded","message":"Rate limit reached. Please try again in 1m9.8s. Visit us."}`
+	equal(t, firstPause(t, modeltest.Events(`{"type":"response.failed","response":{"error":`+limited+`}}`)), 69800*time.Millisecond)
+	equal(t, firstPause(t, modeltest.Fail(429, limited, nil)), 69800*time.Millisecond)
+	equal(t, firstPause(t, modeltest.Fail(429, limited, http.Header{"Retry-After": {"70"}})), 70*time.Second)
+}
+
 func TestWithoutAUsableRetryAfterItBacksOff(t *testing.T) {
 	for i, step := range []modeltest.Step{
 		modeltest.Fail(503, "", http.Header{"Retry-After": {"NaN"}, "Retry-After-Ms": {"-1"}}),
@@ -184,4 +200,16 @@ func TestOptionalFieldsAreLeftOutOnceWhenRefused(t *testing.T) {
 		_, err = ask(t, c, question)
 		fails(t, err, "is not supported")
 	}
+}
+
+func TestASearchGoesWithoutIncludeWhereThatIsRefused(t *testing.T) {
+	refusal := modeltest.Fail(400, `{"code":"400","error":"Argument not supported: include"}`, nil)
+	c, server := start(t, config.Responses, refusal, modeltest.Say("High at noon."), refusal, refusal)
+	m := &Model{Client: c, ID: "m"}
+	found, err := m.Search(t.Context(), "tides", false)
+	testenv.Must(t, err)
+	equal(t, found.Text, "High at noon.")
+	equal(t, strings.Contains(string(server.Requests()[1].Body), `"include"`), false)
+	_, err = m.Search(t.Context(), "tides", false)
+	fails(t, err, "not supported: include")
 }

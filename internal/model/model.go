@@ -83,6 +83,8 @@ type Reply struct {
 	// Cut reports that a length limit or a filter stopped the reply. A call
 	// that it stopped halfway is left out.
 	Cut bool
+
+	ollama bool
 }
 
 // An Observer follows a reply as it arrives, on the caller's goroutine. Either

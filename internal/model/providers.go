@@ -34,6 +34,9 @@ type Providers struct {
 	store  *keys.Store
 	getenv func(string) string
 
+	// measured holds the context sizes that servers have told, by provider/model.
+	measured sync.Map
+
 	mu   sync.Mutex
 	seen []string // keys that askers sent
 }
@@ -58,8 +61,8 @@ type Model struct {
 	*Client
 	// Name is provider/model, and ID the part that the provider knows.
 	Name, ID string
-	// ContextTokens is zero if the config does not say.
-	ContextTokens int
+
+	measured *sync.Map
 }
 
 // Open returns the model named provider/model.
@@ -72,7 +75,7 @@ func (p *Providers) Open(ctx context.Context, name string, env Env) (*Model, err
 	if err != nil {
 		return nil, err
 	}
-	return &Model{client, name, id, p.config.Current().Providers[provider].ContextTokens}, nil
+	return &Model{client, name, id, &p.measured}, nil
 }
 
 var errNoKey = errors.New("no key")

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -59,6 +61,18 @@ func retryAfter(h http.Header, now time.Time) (time.Duration, bool) {
 		now = sent
 	}
 	return max(0, until.Sub(now)), true
+}
+
+var tryAgain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`try again in ((?:[\d.]+(?:ms|[smh]))+)\b`) })
+
+// waitIn returns the wait that an error's words ask for. One inside a stream has no header.
+func waitIn(said string) (time.Duration, bool) {
+	found := tryAgain().FindStringSubmatch(said)
+	if found == nil {
+		return 0, false
+	}
+	wait, err := time.ParseDuration(found[1])
+	return wait, err == nil
 }
 
 func parseWait(s string, unit time.Duration) (time.Duration, bool) {

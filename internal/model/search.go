@@ -34,15 +34,16 @@ func (m *Model) Search(ctx context.Context, query string, indexOnly bool) (Findi
 	if indexOnly {
 		tool["external_web_access"] = false
 	}
-	body, err := marshal(map[string]any{
+	request := map[string]any{
 		"model": m.ID, "stream": true, "store": false, "instructions": searchInstructions, "tools": []any{tool},
 		"include": []string{"web_search_call.action.sources"},
 		"input":   []messageItem{{Type: "message", Role: User, Content: query}},
-	})
-	if err != nil {
-		return Finding{}, err
 	}
-	for retries := 0; ; retries++ {
+	for retries := 0; ; {
+		body, err := marshal(request)
+		if err != nil {
+			return Finding{}, err
+		}
 		var found sources
 		api, d := dialectOf(config.Responses), newDraft("", nil)
 		api.decode = found.decode
@@ -51,9 +52,15 @@ func (m *Model) Search(ctx context.Context, query string, indexOnly bool) (Findi
 		} else if err == nil {
 			return Finding{d.reply().Text, append(found.cited, found.seen...)}, nil
 		}
-		if err := pause(ctx, m.explain(err), retries, nil); err != nil {
+		failure := m.explain(err)
+		if failure.refusesExtras() && request["include"] != nil { // as xAI does; the cited pages come anyway
+			delete(request, "include")
+			continue
+		}
+		if err := pause(ctx, failure, retries, nil); err != nil {
 			return Finding{}, err
 		}
+		retries++
 	}
 }
 

@@ -76,6 +76,7 @@ func TestSignaturesAndPhasesComeBack(t *testing.T) {
 		events    []string
 	}{
 		{config.ChatCompletions, `"extra_content":{"sig":"s"}`, []string{delta(`"tool_calls":[{"id":"a","function":{"name":"f"},"extra_content":{"sig":"s"}}]`), chatStop}},
+		{config.ChatCompletions, `"content":"","reasoning":"hm"`, []string{delta(`"reasoning":"hm","tool_calls":[{"id":"a","function":{"name":"f"}}]`), chatStop}},
 		{config.Responses, `"phase":"commentary"`, []string{`{"type":"response.completed","response":{"output":[` +
 			`{"type":"message","phase":"commentary","content":[{"text":"So"}]},{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}]}}`}},
 	} {

@@ -220,6 +220,12 @@ func TestALongConversationIsCompactedAndKeptWhole(t *testing.T) {
 	if len(w.model.Requests()[before].Tools) > 0 {
 		t.Error("it did not compact before asking")
 	}
+
+	// This much would be taken, as by a server that cuts requests silently.
+	if r := w.Pipe("head "+strings.Repeat("filler ", 1500)+"tail", "ask", "too much for the known size"); strings.Count(r.Stderr, "left out") != 1 {
+		t.Errorf("%+v", r.Stderr)
+	}
+	contains(t, w.lastRequest().Last().Text, "head ", "left out", " tail")
 }
 
 func TestHistoryKeepsTheNewestConversationsHoweverLongOneIs(t *testing.T) {

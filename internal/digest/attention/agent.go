@@ -86,7 +86,7 @@ type shownItem struct {
 // room is how many bytes of evidence, or of memory, fit beside the rest of a request.
 func (a *Agent) room() int {
 	const most = 48 << 10
-	if tokens := a.model.ContextTokens; tokens > 0 {
+	if tokens := a.model.ContextTokens(); tokens > 0 {
 		return min(tokens, most)
 	}
 	return most

@@ -95,7 +95,7 @@ type excerpt struct {
 // interpret has the model read the pages that are new or have changed, as many at a time as fit.
 func (r *run) interpret(ctx context.Context) error {
 	// A byte to a token leaves room for the claims and the answer in any script.
-	room := cmp.Or(r.model.ContextTokens, usualContext)
+	room := cmp.Or(r.model.ContextTokens(), usualContext)
 	var batch []excerpt
 	size := 0
 	for i, p := range r.pages {
