@@ -20,6 +20,7 @@ type message struct {
 	attached   string // the names of the attachments
 	context    string
 	piped      bool // Text is not the user's own
+	pictured   bool // it came with pictures
 }
 
 // extras is how a message's other parts are stored. The names are a file format.
@@ -29,6 +30,21 @@ type extras struct {
 	Attachment string       `json:"attachment,omitempty"`
 	Piped      bool         `json:"piped,omitempty"`
 	Attached   string       `json:"attached,omitempty"`
+	Pictured   bool         `json:"pictured,omitempty"`
+}
+
+// messageOf is the inverse of [conversation.row].
+func messageOf(row history.Message) (*message, error) {
+	var x extras
+	if len(row.Data) > 0 {
+		if err := json.Unmarshal(row.Data, &x); err != nil {
+			return nil, fmt.Errorf("message %d of the history is damaged: %w", row.ID, err)
+		}
+	}
+	return &message{
+		Message: model.Message{Role: model.Role(row.Role), Text: row.Text, Calls: x.Calls, CallID: x.CallID},
+		id:      row.ID, attachment: x.Attachment, piped: x.Piped, attached: x.Attached, pictured: x.Pictured,
+	}, nil
 }
 
 func (m *message) wire() model.Message {
@@ -36,8 +52,16 @@ func (m *message) wire() model.Message {
 	if m.attachment != "" {
 		wire.Text += "\n\n" + fence("attachment", m.attachment)
 	}
+	if m.pictured && m.Images == nil { // or a model would make up what it showed
+		wire.Text += "\n[A picture came with this, and is no longer kept.]"
+	}
 	wire.Text += m.context
 	return wire
+}
+
+// retries reports whether m asks what the message before it did.
+func (m *message) retries(last *message) bool {
+	return m.Role == model.User && last.Role == model.User && m.Text == last.Text && m.attachment == last.attachment
 }
 
 func (m *message) size() int {
@@ -72,22 +96,17 @@ func (c *conversation) load(ctx context.Context) (err error) {
 	c.summary = summary
 	var unanswered []model.Call
 	for _, row := range rows {
-		var x extras
-		if len(row.Data) > 0 {
-			if err := json.Unmarshal(row.Data, &x); err != nil {
-				return fmt.Errorf("message %d of conversation %s is damaged: %w", row.ID, c.id, err)
-			}
+		m, err := messageOf(row)
+		if err != nil {
+			return err
 		}
 		if row.Role == history.Tool {
-			unanswered = slices.DeleteFunc(unanswered, func(call model.Call) bool { return call.ID == x.CallID })
+			unanswered = slices.DeleteFunc(unanswered, func(call model.Call) bool { return call.ID == m.CallID })
 		} else {
 			c.close(unanswered)
-			unanswered = slices.Clone(x.Calls)
+			unanswered = slices.Clone(m.Calls)
 		}
-		c.messages = append(c.messages, &message{
-			Message: model.Message{Role: model.Role(row.Role), Text: row.Text, Calls: x.Calls, CallID: x.CallID},
-			id:      row.ID, attachment: x.Attachment, piped: x.Piped, attached: x.Attached,
-		})
+		c.messages = append(c.messages, m)
 	}
 	c.close(unanswered)
 	return err
@@ -104,8 +123,8 @@ func (c *conversation) close(calls []model.Call) {
 
 func (c *conversation) row(m *message) *history.Message {
 	row := &history.Message{ID: m.id, Role: string(m.Role), Turn: c.turn, Text: m.Text}
-	if m.Calls != nil || m.CallID != "" || m.attachment != "" || m.piped || m.attached != "" {
-		row.Data, _ = json.Marshal(extras{m.Calls, m.CallID, m.attachment, m.piped, m.attached}) // of strings only
+	if m.Calls != nil || m.CallID != "" || m.attachment != "" || m.piped || m.attached != "" || m.pictured {
+		row.Data, _ = json.Marshal(extras{m.Calls, m.CallID, m.attachment, m.piped, m.attached, m.pictured}) // of strings only
 	}
 	return row
 }
@@ -119,7 +138,7 @@ func (c *conversation) ask(ctx context.Context, m *message, keep int) (err error
 		err = c.store.Append(ctx, c.id, row)
 	}
 	m.id, c.question, c.messages = row.ID, len(c.messages), append(c.messages, m)
-	if err == nil && (m.attachment != "" || m.piped || m.Images != nil) {
+	if err == nil && (m.attachment != "" || m.piped || m.pictured) {
 		err = c.expose(ctx)
 	}
 	return err
@@ -161,7 +180,10 @@ func (c *conversation) said() string {
 // wire returns the messages for a request.
 func (c *conversation) wire() []model.Message {
 	messages := make([]model.Message, 0, len(c.messages))
-	for _, m := range c.messages {
+	for i, m := range c.messages {
+		if i+1 < len(c.messages) && c.messages[i+1].retries(m) {
+			continue
+		}
 		next := m.wire()
 		// A question that got no answer joins the next: some chat templates refuse two in a row.
 		if last := len(messages) - 1; last >= 0 && next.Role == model.User && messages[last].Role == model.User {

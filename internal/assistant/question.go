@@ -3,6 +3,7 @@ package assistant
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 func newQuestion(q api.Question) (*message, error) {
 	m := &message{Message: model.Message{Role: model.User, Text: strings.TrimSpace(q.Text)}, attachment: q.Attachment}
-	m.attached = text.Line(q.Attached, 600)
+	m.attached, m.pictured = text.Line(q.Attached, 600), len(q.Images) > 0
 	switch {
 	case len(q.Text) > api.MaxQuestion:
 		return nil, fmt.Errorf("the question is longer than %d KiB; pipe long text in instead", api.MaxQuestion>>10)
@@ -35,4 +36,22 @@ func newQuestion(q api.Question) (*message, error) {
 		m.Images = append(m.Images, model.Image{MIME: "image/png", Data: picture.PNG()})
 	}
 	return m, nil
+}
+
+// Recall returns the question of a saved turn, to be asked again.
+func (a *Assistant) Recall(ctx context.Context, turn string) (api.Question, error) {
+	row, err := a.History.Question(ctx, turn)
+	if err != nil {
+		return api.Question{}, err
+	}
+	m, err := messageOf(row)
+	switch {
+	case err != nil:
+		return api.Question{}, err
+	case m.pictured:
+		return api.Question{}, errors.New("that question's picture is no longer kept; attach it again, and ask")
+	case m.piped:
+		return api.Question{Attachment: m.Text}, nil
+	}
+	return api.Question{Text: m.Text, Attachment: m.attachment, Attached: m.attached}, nil
 }

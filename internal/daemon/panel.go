@@ -32,7 +32,7 @@ func (d *daemon) panelFeature() feature {
 	d.panel = p
 	p.chat = panel.NewChat(panel.Deps{
 		State: p.state, Ask: p.askForChat, Call: p.callForChat, Transcript: d.history.Show, UndoTurns: d.box.Journal.Turns,
-		Go: p.runTurn, Changed: d.changed, Answered: p.answered,
+		Recall: d.assistant.Recall, Go: p.runTurn, Changed: d.changed, Answered: p.answered,
 	})
 	d.cards.stirred = make(chan struct{}, 1)
 	d.activity.Called = func(caller string) {

@@ -29,6 +29,8 @@ type Deps struct {
 	State *State
 	// Ask runs a turn, and calls began once its question is saved.
 	Ask func(ctx context.Context, q api.Question, began func(conversation, turn string), emit func(api.Event)) (api.Answer, error)
+	// Recall returns the question of a saved turn.
+	Recall func(ctx context.Context, turn string) (api.Question, error)
 	// Call makes a call for the user, as one turn.
 	Call       func(ctx context.Context, turn string, call api.ToolCall, emit func(api.Event)) api.ToolReply
 	Transcript func(ctx context.Context, id string) (api.Transcript, error)
@@ -54,8 +56,8 @@ type Chat struct {
 	saved   []api.TranscriptEntry
 	model   string
 	waiting string
-	// attached went with the last question, and goes again with a retry.
-	attached api.Attached
+	// asked is the last question with its pictures, or nil if the rows came from history.
+	asked *api.Question
 	// stop ends the turn under way, and waits for it. It is nil if there is none.
 	stop func()
 }
@@ -140,7 +142,7 @@ func (c *Chat) show(ctx context.Context, id string) (err error) {
 }
 
 func (c *Chat) replay(t api.Transcript) {
-	c.conversation, c.model, c.saved, c.attached = t.ID, t.Model, t.Entries, api.Attached{}
+	c.conversation, c.model, c.saved, c.asked = t.ID, t.Model, t.Entries, nil
 	c.sheet.clear()
 	c.sheet.replay(t.Entries)
 }
@@ -225,23 +227,50 @@ func (c *Chat) follow(turn *string) func(api.Event) {
 
 // Ask starts a turn. It calls attach only for a question that it takes.
 func (c *Chat) Ask(ctx context.Context, q api.ChatQuestion, attach func() api.Attached) error {
+	return c.ask(ctx, q.Keys, func() (api.Question, error) {
+		if len(q.Text) > api.MaxQuestion {
+			return api.Question{}, fmt.Errorf("the question is longer than %d KiB; save the text to a file, and ask about that", api.MaxQuestion>>10)
+		}
+		question := api.Question{Text: strings.TrimSpace(q.Text)}
+		if question.Attach(attach()); question.Text == "" {
+			return question, errors.New("the question is empty")
+		}
+		return question, nil
+	})
+}
+
+// Retry asks the last question again, with what was attached to it.
+func (c *Chat) Retry(ctx context.Context, keys api.Keys) error {
+	return c.ask(ctx, keys, func() (api.Question, error) {
+		if c.asked != nil {
+			return *c.asked, nil
+		}
+		for _, e := range slices.Backward(c.saved) {
+			if e.Role == "user" {
+				return c.deps.Recall(ctx, e.Turn)
+			}
+		}
+		return api.Question{}, errors.New("there is no question to ask again")
+	})
+}
+
+// ask calls compose with the lock held.
+func (c *Chat) ask(ctx context.Context, keys api.Keys, compose func() (api.Question, error)) error {
 	c.intents.Lock()
 	defer c.intents.Unlock()
 	return c.change(ctx, func() error {
-		switch {
-		case c.stop != nil:
+		if c.stop != nil {
 			return errBusy
-		case len(q.Text) > api.MaxQuestion:
-			return fmt.Errorf("the question is longer than %d KiB; save the text to a file, and ask about that", api.MaxQuestion>>10)
+		}
+		question, err := compose()
+		if err != nil {
+			return err
 		}
 		c.catchUp(ctx)
-		question, attached := api.Question{Keys: q.Keys, Text: strings.TrimSpace(q.Text), Conversation: c.conversation, Model: c.model}, attach()
-		if question.Attach(attached); question.Text == "" {
-			return errors.New("the question is empty")
-		}
+		question.Keys, question.Conversation, question.Model = keys, c.conversation, c.model
 		c.sheet.forbidRetry()
-		c.sheet.question(question.Text, question.Attached)
-		c.waiting, c.attached = "Thinking", attached
+		c.sheet.question(cmp.Or(question.Text, question.Attachment), question.Attached)
+		c.waiting, c.asked = "Thinking", &question
 		c.begin(func(ctx context.Context) func() { return c.answer(ctx, question) })
 		return nil
 	})
@@ -270,17 +299,6 @@ func (c *Chat) answer(ctx context.Context, q api.Question) (finish func()) {
 		}
 		c.sheet.end(turn, "", true)
 	}
-}
-
-// Retry asks the last question again.
-func (c *Chat) Retry(ctx context.Context, keys api.Keys) error {
-	c.lock(ctx)
-	last, attached := c.sheet.lastQuestion(), c.attached
-	c.mu.Unlock()
-	if last == "" {
-		return errors.New("there is no question to ask again")
-	}
-	return c.Ask(ctx, api.ChatQuestion{Keys: keys, Text: last}, func() api.Attached { return attached })
 }
 
 // Pick runs a suggestion with no model. A list that shifts as one types is easy

@@ -222,12 +222,3 @@ func (s *sheet) copyOf(i int) string {
 		return text.Clean(r.whole)
 	}
 }
-
-func (s *sheet) lastQuestion() string {
-	for _, r := range slices.Backward(s.rows) {
-		if r.Kind == api.QuestionRow {
-			return r.whole
-		}
-	}
-	return ""
-}

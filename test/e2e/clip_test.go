@@ -187,6 +187,34 @@ func TestOnlyTheChosenFormOfAClipIsSent(t *testing.T) {
 	}
 }
 
+func TestARetryInAReopenedChatHasItsAttachmentsOrSaysWhyNot(t *testing.T) {
+	w := newWorld(t)
+	p := w.openPanel(t)
+	retry := func() error {
+		intend(p, api.OpenChat, api.Named{ID: product.JSON[[]api.Conversation](w.Otomo, "history", "list")[0].ID})
+		_, err := api.RetryChat.Call(t.Context(), p.Client, api.Keys{})
+		p.settled()
+		return err
+	}
+	w.model.Script(modeltest.Fail(400, "no", nil), modeltest.Say("A plan."))
+	w.Fails("no", "ask", "-f", w.bin.Write("plan.txt", "buy a kettle"), "what is it?")
+	testenv.Must(t, retry())
+	if sent := w.lastRequest().Messages; len(sent) != 1 || strings.Count(sent[0].Text, "buy a kettle") != 1 {
+		t.Errorf("after a failure, the retry sent %+v", sent)
+	}
+	w.model.Script(modeltest.Say("Still a plan."))
+	testenv.Must(t, retry())
+	contains(t, w.lastRequest().Last().Text, "what is it?", "buy a kettle")
+
+	var photo bytes.Buffer
+	testenv.Must(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 8, 8)), nil))
+	w.model.Script(modeltest.Say("Black."), modeltest.Say("I cannot see it."))
+	w.OK("ask", "-f", w.bin.Write("photo.jpg", photo.String()), "and this?")
+	contains(t, fmt.Sprint(retry()), "attach it again")
+	w.OK("ask", "-c", "how large?")
+	contains(t, w.lastRequest().Messages[0].Text, "no longer kept")
+}
+
 func TestFilesAndPastedPicturesAttachWithinLimits(t *testing.T) {
 	w, _, p := newClipWorld(t)
 	var photo bytes.Buffer

@@ -173,6 +173,12 @@ func (s *Store) Summarise(ctx context.Context, conversation, summary string, upT
 	return insert(stmt, conversation, &Message{Role: "summary", Text: summary}, upTo)
 }
 
+func (s *Store) messages(ctx context.Context, where string, args ...any) ([]Message, error) {
+	return store.All(ctx, s.db, func(m *Message) []any {
+		return []any{&m.ID, &m.Role, &m.Turn, &m.Text, &m.Summary, &m.Problem, &m.Data, &m.Partial, store.Time(&m.Time)}
+	}, `SELECT id, role, turn, text, summary, problem, data, partial, created FROM messages WHERE `+where+` ORDER BY id`, args...)
+}
+
 // Context returns what a model needs to carry on: the latest summary, if there
 // is one, and the messages that it does not cover.
 func (s *Store) Context(ctx context.Context, conversation string) (summary string, messages []Message, err error) {
@@ -186,10 +192,7 @@ func (s *Store) Context(ctx context.Context, conversation string) (summary strin
 		return "", nil, err
 	}
 	latest := append(covers, cover{})[0]
-	all, err := store.All(ctx, s.db, func(m *Message) []any {
-		return []any{&m.ID, &m.Role, &m.Turn, &m.Text, &m.Summary, &m.Problem, &m.Data, &m.Partial, store.Time(&m.Time)}
-	}, `SELECT id, role, turn, text, summary, problem, data, partial, created FROM messages
-	    WHERE conversation = ? AND id > ? AND role != 'summary' ORDER BY id`, conversation, latest.upTo)
+	all, err := s.messages(ctx, `conversation = ? AND id > ? AND role != 'summary'`, conversation, latest.upTo)
 	// A turn that was purged while it ran leaves a result whose call is gone.
 	messages = all[:0]
 	for _, m := range all {

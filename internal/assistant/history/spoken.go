@@ -3,8 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"errors"
-	"strings"
 
 	"otomo/internal/store"
 )
@@ -32,14 +30,4 @@ func (s *Store) Record(ctx context.Context, conversation, model, role, line stri
 		m.Turn = cmp.Or(append(turns, m.Turn)...)
 	}
 	return conversation, s.Append(ctx, conversation, m)
-}
-
-// Answer returns all that the assistant wrote in a turn.
-func (s *Store) Answer(ctx context.Context, turn string) (string, error) {
-	parts, err := store.All(ctx, s.db, func(part *string) []any { return []any{part} },
-		`SELECT text FROM messages WHERE turn = ? AND role = 'assistant' AND text != '' ORDER BY id`, turn)
-	if err == nil && len(parts) == 0 {
-		err = errors.New("that answer is not in history")
-	}
-	return strings.Join(parts, "\n"), err
 }

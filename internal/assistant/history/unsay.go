@@ -30,8 +30,3 @@ func (s *Store) Unsay(ctx context.Context, turns []string) (touched []string, er
 	})
 	return touched, err
 }
-
-// Turns lists the turns of a conversation, with those that a summary stands for.
-func (s *Store) Turns(ctx context.Context, id string) ([]string, error) {
-	return store.All(ctx, s.db, func(turn *string) []any { return []any{turn} }, `SELECT turn FROM messages WHERE conversation = ? AND role = 'user'`, id)
-}
