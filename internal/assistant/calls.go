@@ -108,10 +108,10 @@ func (t *turn) result(call model.Call, reply *tools.Reply) model.Message {
 	return result
 }
 
-type digest = [sha256.Size]byte
+type hash = [sha256.Size]byte
 
 // repeats counts, for each call, how often each result came back.
-type repeats map[digest]map[digest]int
+type repeats map[hash]map[hash]int
 
 func (r *repeats) note(call model.Call, reply *tools.Reply) {
 	if *r == nil {
@@ -119,7 +119,7 @@ func (r *repeats) note(call model.Call, reply *tools.Reply) {
 	}
 	id := identity(call)
 	if (*r)[id] == nil {
-		(*r)[id] = map[digest]int{}
+		(*r)[id] = map[hash]int{}
 	}
 	(*r)[id][sha256.Sum256(append(canonical(reply.JSON), reply.PNG...))]++
 }
@@ -133,7 +133,7 @@ func (r *repeats) check(call model.Call) error {
 	return nil
 }
 
-func identity(call model.Call) digest {
+func identity(call model.Call) hash {
 	return sha256.Sum256(append(canonical([]byte(call.Args)), call.Name...))
 }
 

@@ -33,18 +33,13 @@ func (d *daemon) ask(ctx context.Context, c *client, q api.Question) (api.Answer
 
 func (d *daemon) historyMethods(t methodTable) {
 	handle(t, api.ListHistory, func(ctx context.Context, _ *client, q api.Query) ([]api.Conversation, error) {
-		conversations, err := d.history.List(ctx, q.Limit)
-		usage, usageErr := d.history.Usage(ctx)
-		for i, c := range conversations {
-			conversations[i].Usage = usage[c.ID]
-		}
-		return conversations, errors.Join(err, usageErr)
+		return d.history.List(ctx, q.Limit)
 	})
 	handle(t, api.ListUsage, func(ctx context.Context, _ *client, _ api.None) (map[string]string, error) {
-		usage, err := d.history.Usage(ctx)
-		words := make(map[string]string, len(usage))
-		for id, u := range usage {
-			words[id] = u.Words()
+		all, err := d.history.List(ctx, 0)
+		words := make(map[string]string, len(all))
+		for _, c := range all {
+			words[c.ID] = c.Words()
 		}
 		return words, err
 	})
@@ -59,10 +54,7 @@ func (d *daemon) historyMethods(t methodTable) {
 		if err != nil {
 			return api.Transcript{}, err
 		}
-		transcript, err := d.history.Show(ctx, id)
-		usage, usageErr := d.history.Usage(ctx)
-		transcript.Usage = usage[id]
-		return transcript, errors.Join(err, usageErr)
+		return d.history.Show(ctx, id)
 	})
 	handle(t, api.DeleteHistory, func(ctx context.Context, _ *client, s api.Selection) (_ api.None, err error) {
 		if s.All {

@@ -46,8 +46,8 @@ func (s *Store) Find(ctx context.Context, prefix string) (string, error) {
 
 func (s *Store) conversations(ctx context.Context, clauses string, args ...any) ([]api.Conversation, error) {
 	return store.All(ctx, s.db, func(c *api.Conversation) []any {
-		return []any{&c.ID, &c.Title, &c.Model, store.Time(&c.Created), store.Time(&c.Used), &c.Questions}
-	}, `SELECT id, title, state ->> 'model', created, used,
+		return []any{&c.ID, &c.Title, &c.Model, store.Time(&c.Created), store.Time(&c.Used), &c.InputTokens, &c.OutputTokens, &c.Questions}
+	}, `SELECT id, title, state ->> 'model', created, used, coalesce(state ->> 'input_tokens', 0), coalesce(state ->> 'output_tokens', 0),
 	      (SELECT count(*) FROM messages WHERE conversation = c.id AND role = 'user')
 	    FROM conversations c `+clauses, args...)
 }
