@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -92,25 +91,6 @@ func (p *Pack) Ready(cfg *config.Config) error {
 
 func (p *Pack) tool(verb string, hints tools.Hint, description string) tools.Tool {
 	return tools.Tool{Name: string(p.Family) + "_" + verb, Description: description, Family: p.Family, Hints: hints, Private: true, Ready: p.Ready}
-}
-
-// A lookup remembers for a moment whether a program is installed, because every
-// tool of every pack asks that before each request to the model.
-type lookup struct {
-	mu  sync.Mutex
-	at  time.Time
-	err error
-}
-
-func (l *lookup) find(find func(string) (string, error), name string) error {
-	const fresh = time.Second
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if time.Since(l.at) > fresh {
-		_, l.err = find(name)
-		l.at = time.Now()
-	}
-	return l.err
 }
 
 // A field is one line of a review, left out where its value is empty.

@@ -244,19 +244,24 @@ func TestSignalSendsWhatTheCardShowedToWhomItShowed(t *testing.T) {
 		if mu.Lock(); r.Method == http.MethodPost {
 			sent = append(sent, string(body))
 		}
-		mu.Unlock()
+		if mu.Unlock(); strings.Contains(string(body), "u-2") {
+			w.WriteHeader(http.StatusCreated)
+			fmt.Fprint(w, `[{"timestamp":"1","errors":{"recipients":[{"uuid":"u-2","reason":"IDENTITY_FAILURE"}]}}]`)
+			return
+		}
 		fmt.Fprint(w, map[string]string{
-			"/v1/accounts":              `["+15550100000"]`,
-			"/v1/contacts/+15550100000": `[{"number":"+15550102030","name":"","profile_name":"Ann Lee"},{"number":"","name":"Ann Hidden"}]`,
-			"/v1/groups/+15550100000":   `[{"id":"group.YQ==","name":"Planning"}]`,
-			"/v2/send":                  `{"timestamp":"1"}`,
+			"/v1/accounts": `["+15550100000"]`,
+			"/v1/contacts/+15550100000": `[{"number":"+15550102030","uuid":"u-1","name":"","profile_name":"","profile":{"given_name":"Ann","lastname":"Lee"}},` +
+				`{"number":"","uuid":"u-2","name":"","nickname":{"name":"Ann Hidden"},"profile":{"given_name":"A"}}]`,
+			"/v1/groups/+15550100000": `[{"id":"group.YQ==","name":"Planning"}]`,
+			"/v2/send":                `[{"timestamp":"1"}]`,
 		}[r.URL.Path])
 	}))
 	defer bridge.Close()
 	b.Configure("packs.signal_url = '" + bridge.URL + "/'\npacks.signal_number = '+1 555 010 0000'")
 	status, err := b.packs[4].Check(t.Context(), b.Box.Config.Current())
 	has(t, fmt.Sprint(status, err), true, "linked to +15550100000")
-	has(t, b.OK("signal_contacts", `{"query":"ANN"}`).JSON, true, `[{"name":"Ann Lee","to":"+15550102030"},{"name":"Planning","to":"group.YQ=="}]`)
+	has(t, b.OK("signal_contacts", `{"query":"ANN"}`).JSON, true, `[{"name":"Ann Lee","to":"+15550102030"},{"name":"Ann Hidden","to":"u-2"},{"name":"Planning","to":"group.YQ=="}]`)
 	for to, want := range map[string]string{`["Ann"]`: "not a number", `["group.Yg=="]`: "no such group", `[]`: "from 1 to 10", `["+15550102030"]`: "needs approval"} {
 		has(t, b.Call("signal_send", `{"text":"Hi","to":`+to+`}`).Problem, true, want)
 	}
@@ -266,8 +271,9 @@ func TestSignalSendsWhatTheCardShowedToWhomItShowed(t *testing.T) {
 	b.OK("signal_send", `{"text":"All","to":["group.YQ=="]}`)
 	cards := b.User.Cards()
 	has(t, cards[0].Detail+cards[1].Detail, true, "To: +15550102030 \"Ann Lee\", +442079460000 (not in your contacts)\n\nHi", `the group "Planning"`)
+	has(t, b.Call("signal_send", `{"text":"Hi","to":["u-2","+15550102030"]}`).JSON, true, "did not reach u-2 (IDENTITY_FAILURE)")
 	bridge.Close()
-	if want := `{"message":"Hi","number":"+15550100000","recipients":["+15550102030","+442079460000"]}`; len(sent) != 2 || sent[0] != want {
+	if want := `{"message":"Hi","number":"+15550100000","recipients":["+15550102030","+442079460000"]}`; len(sent) != 3 || sent[0] != want {
 		t.Errorf("sent %v", sent)
 	}
 }

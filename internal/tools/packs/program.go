@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"otomo/internal/config"
@@ -30,7 +31,26 @@ const (
 type program struct {
 	name   string
 	runner *proc.Runner
-	lookup lookup
+	found  presence
+}
+
+// A presence remembers for a moment whether a program is installed, because every
+// tool of every pack asks that before each request to the model.
+type presence struct {
+	mu  sync.Mutex
+	at  time.Time
+	err error
+}
+
+func (l *presence) find(find func(string) (string, error), name string) error {
+	const fresh = time.Second
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.at) > fresh {
+		_, l.err = find(name)
+		l.at = time.Now()
+	}
+	return l.err
 }
 
 // An envelope is a program's answer to --json.
@@ -49,7 +69,7 @@ type rejection string
 
 func (r rejection) Error() string { return string(r) }
 
-func (p *program) present(config.Packs) error { return p.lookup.find(p.runner.Find, p.name) }
+func (p *program) present(config.Packs) error { return p.found.find(p.runner.Find, p.name) }
 
 func (p *program) signedIn(ctx context.Context) (string, error) {
 	var status struct{ Authenticated bool }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tidwall/gjson"
+
 	"otomo/internal/api"
 	"otomo/internal/config"
 	"otomo/internal/gate"
@@ -87,7 +89,7 @@ func (b bridge) do(ctx context.Context, path string, body, into any) error {
 		return errors.New("the Signal bridge says: " + text.Line(said.Error, maxLine))
 	case res.Err() != nil:
 		return res.Err()
-	case into != nil && json.Unmarshal(res.Body, into) != nil:
+	case json.Unmarshal(res.Body, into) != nil:
 		return fmt.Errorf("what answers at %s is not a Signal bridge", b.origin)
 	}
 	return nil
@@ -101,13 +103,19 @@ type contact struct {
 
 func (b bridge) contacts(ctx context.Context, kind string) (all []contact, _ error) {
 	var rows []struct {
-		ID, Number, Name string
-		ProfileName      string `json:"profile_name"`
+		ID, Number, UUID, Name string
+		Nickname               struct{ Name string }
+		Profile                struct {
+			GivenName string `json:"given_name"`
+			LastName  string
+		}
 	}
 	err := b.do(ctx, "/v1/"+kind+"/"+b.number, nil, &rows)
 	for _, row := range rows {
-		if to := cmp.Or(row.Number, row.ID); to != "" {
-			all = append(all, contact{text.Line(cmp.Or(row.Name, row.ProfileName), 100), text.Line(to, 200)})
+		// Signal hides a number by default from anyone who does not have it already.
+		if to := cmp.Or(row.Number, row.UUID, row.ID); to != "" {
+			name := cmp.Or(row.Nickname.Name, row.Name, row.Profile.GivenName+" "+row.Profile.LastName)
+			all = append(all, contact{text.Line(name, 100), text.Line(to, 200)})
 		}
 	}
 	return all, err
@@ -133,7 +141,7 @@ func (s signal) planContacts(_ context.Context, _ *gate.Caller, p queryParams) (
 }
 
 type signalParams struct {
-	To   []string `json:"to" desc:"Numbers with + and country code, or one group from signal_contacts"`
+	To   []string `json:"to" desc:"Numbers with + and country code, or from signal_contacts people or one group"`
 	Text string   `json:"text"`
 }
 
@@ -149,11 +157,26 @@ func (s signal) planSend(ctx context.Context, _ *gate.Caller, p signalParams) (*
 	}
 	action := review("Send a Signal message", strings.Join(recipients, ", "), body, field{"From", b.number}, field{"To", strings.Join(shown, ", ")})
 	return &tools.Step{Action: action, Run: func(ctx context.Context) (*tools.Result, error) {
-		if err := b.do(ctx, "/v2/send", map[string]any{"number": b.number, "recipients": recipients, "message": body}, nil); err != nil {
+		var answer json.RawMessage
+		if err := b.do(ctx, "/v2/send", map[string]any{"number": b.number, "recipients": recipients, "message": body}, &answer); err != nil {
 			return failedWrite(ctx, err)
+		} else if missed := unreached(answer); missed != "" {
+			return failure(ctx, fmt.Errorf("it did not reach %s; any others have it", missed))
 		}
 		return &tools.Result{Data: reply{Done: "sent"}}, nil
 	}}, nil
+}
+
+// unreached names those whom a message failed to reach, which the bridge tells in a
+// successful answer. That is a list of results, or in older versions one result.
+func unreached(answer []byte) string {
+	var missed []string
+	for _, result := range gjson.ParseBytes(answer).Array() {
+		for _, r := range result.Get("errors.recipients").Array() {
+			missed = append(missed, cmp.Or(r.Get("number").Str, r.Get("uuid").Str)+" ("+r.Get("reason").Str+")")
+		}
+	}
+	return text.Line(strings.Join(missed, ", "), maxLine)
 }
 
 // resolve checks the recipients, and names each for the card.
@@ -168,22 +191,24 @@ func (b bridge) resolve(ctx context.Context, given []string) (recipients, shown 
 		}
 		return nil, nil, errors.New("the bridge knows no such group; signal_contacts finds one")
 	}
-	for _, written := range given {
-		number, ok := config.PhoneNumber(written)
-		if !ok {
-			return nil, nil, fmt.Errorf("%.60q is not a number such as +15550102030; signal_contacts finds a person's, and a group is written to alone", written)
-		} else if !slices.Contains(recipients, number) {
-			recipients = append(recipients, number)
-		}
-	}
 	known, err := b.contacts(ctx, "contacts") // without them, the numbers are shown bare
-	for _, number := range recipients {
-		if i := slices.IndexFunc(known, func(c contact) bool { return c.To == number }); i >= 0 {
-			number += fmt.Sprintf(" %q", known[i].Name)
-		} else if err == nil {
-			number += " (not in your contacts)"
+	for _, to := range given {
+		number, isNumber := config.PhoneNumber(to)
+		if isNumber {
+			to = number
 		}
-		shown = append(shown, number)
+		named := to
+		switch i := slices.IndexFunc(known, func(c contact) bool { return c.To == to }); {
+		case slices.Contains(recipients, to):
+			continue
+		case i >= 0:
+			named += fmt.Sprintf(" %q", known[i].Name)
+		case !isNumber:
+			return nil, nil, fmt.Errorf("%.60q is not a number such as +15550102030; signal_contacts finds a person, and a group is written to alone", to)
+		case err == nil:
+			named += " (not in your contacts)"
+		}
+		recipients, shown = append(recipients, to), append(shown, named)
 	}
 	return recipients, shown, nil
 }

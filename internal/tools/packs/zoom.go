@@ -25,7 +25,7 @@ type joinParams struct {
 }
 
 func addZoom(box *tools.Box) *Pack {
-	var launcher lookup
+	var launcher presence
 	p := &Pack{
 		ID: "meetings", Title: "Meetings", About: "Join Zoom meetings in the browser", Family: "zoom", Hint: "opening a link needs Omarchy",
 		on:      func(c config.Packs) bool { return c.Meetings },
