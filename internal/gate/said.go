@@ -55,6 +55,17 @@ open, launch, visit, browse, go to, take me to, bring up, pull up
 öffnen, を開, 열어`)
 })
 
+// homeOf returns the host of a well-known site that its name does not spell, or "".
+func homeOf(name string) string {
+	return map[string]string{
+		"bluesky": "bsky.app", "claude": "claude.ai", "gemini": "gemini.google.com", "gmail": "mail.google.com",
+		"hackernews": "news.ycombinator.com", "huggingface": "huggingface.co", "itch": "itch.io", "lastfm": "last.fm", "linear": "linear.app",
+		"lobsters": "lobste.rs", "mastodon": "mastodon.social", "notion": "notion.so", "perplexity": "perplexity.ai", "plex": "plex.tv",
+		"proton": "proton.me", "protonmail": "mail.proton.me", "spotify": "open.spotify.com", "telegram": "web.telegram.org",
+		"twitch": "twitch.tv", "twitter": "x.com", "whatsapp": "web.whatsapp.com", "zoom": "zoom.us",
+	}[name]
+}
+
 // asksFor reports whether the user asked to open a site by its name, as in "open
 // Stack Overflow" or "go to Google Maps". Under any other ending, or with any
 // other label, that name may be someone else's or carry data.
@@ -62,16 +73,16 @@ func asksFor(said string, u *url.URL) bool {
 	const longestName = 3
 	labels := strings.Split(strings.TrimPrefix(web.Site(u), "en."), ".")
 	labels, ending := labels[:len(labels)-1], labels[len(labels)-1]
-	if len(labels) == 0 || !slices.Contains([]string{"com", "org", "net", "edu", "gov"}, ending) {
-		return false
-	}
+	usual := len(labels) > 0 && slices.Contains([]string{"com", "org", "net", "edu", "gov"}, ending)
 	slices.Reverse(labels)
 	isName := func(words []phrase.Word) bool {
 		var run []string
 		for _, w := range words {
 			run = append(run, w.Text)
 		}
-		return slices.Equal(labels, run) || len(labels) == 1 && labels[0] == strings.Join(run, "")
+		name := strings.Join(run, "")
+		home := homeOf(name)
+		return home != "" && home == web.Site(u) || usual && (slices.Equal(labels, run) || len(labels) == 1 && labels[0] == name)
 	}
 	for line := range strings.Lines(said) {
 		words := phrase.Split(line)
