@@ -31,8 +31,9 @@ const (
 // inBrowser is Sign in with ChatGPT: an authorisation code with PKCE, returned to a loopback port.
 func (a *Accounts) inBrowser(ctx context.Context, name string, p config.Provider, show func(Prompt)) (record, error) {
 	var r record
+	var declined bool
 	if err := a.change(ctx, name, func(known record) record {
-		known.Host = cmp.Or(known.Host, uuid.New().URN())
+		known.Host, declined = cmp.Or(known.Host, uuid.New().URN()), known.Declined
 		// A registration is one account's, and the browser may show a refusal that never comes
 		// back. So one that is not in use is given up, unless this sign-in succeeds with it.
 		if r = known.signedOut(); known.Access == "" {
@@ -62,6 +63,8 @@ func (a *Accounts) inBrowser(ctx context.Context, name string, p config.Provider
 	}
 	if r.ClientID == "" {
 		options = append(options, oauth2.SetAuthURLParam("agent_name_hint", "Otomo"))
+	} else if declined { // or the earlier answer would stand, and the user not be asked
+		options = append(options, oauth2.SetAuthURLParam("prompt", "consent"))
 	}
 	show(Prompt{URL: app.AuthCodeURL(state, options...)})
 
@@ -83,7 +86,11 @@ func (a *Accounts) inBrowser(ctx context.Context, name string, p config.Provider
 			return explain(err, answer.Get("code"))
 		}
 		if scope, _ := token.Extra("scope").(string); !slices.Contains(strings.Fields(scope), planScope) {
-			return errors.New("the use of your ChatGPT plan was not allowed; sign in again, and allow it")
+			return errors.Join(errors.New("the use of your ChatGPT plan was not allowed; sign in again, and allow it"),
+				a.change(ctx, name, func(known record) record {
+					known.ClientID, known.Declined = r.ClientID, true
+					return known
+				}))
 		}
 		idToken, _ := token.Extra("id_token").(string)
 		r = r.with(token, a.now())

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -25,44 +24,32 @@ const (
 	maxBody        = 1 << 20
 )
 
-func client() *http.Client {
-	c := *web.Client()
-	c.Timeout = requestTimeout
-	return &c
-}
-
+// withClient gives the oauth2 package our client.
 func withClient(ctx context.Context) context.Context {
-	return context.WithValue(ctx, oauth2.HTTPClient, client())
+	client := *web.Client()
+	client.Timeout = requestTimeout
+	return context.WithValue(ctx, oauth2.HTTPClient, &client)
 }
 
 // post sends the forms that the oauth2 package cannot: a refresh that names its
 // resource, and a revocation.
 func post(ctx context.Context, endpoint string, form url.Values, answer any) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, strings.NewReader(form.Encode()))
-	if err != nil {
-		return err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	return do(req, answer)
+	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept": {"application/json"}}
+	return do(ctx, web.Request{Method: http.MethodPost, URL: endpoint, Header: header, Body: []byte(form.Encode())}, answer)
 }
 
-func do(req *http.Request, answer any) error {
-	req.Header.Set("Accept", "application/json")
-	res, err := client().Do(req)
-	if err != nil {
-		return err
-	}
-	defer res.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(res.Body, maxBody))
+func do(ctx context.Context, request web.Request, answer any) error {
+	request.Limit, request.Timeout = maxBody, requestTimeout
+	res, err := web.Do(ctx, request)
 	switch {
 	case err != nil:
 		return err
-	case res.StatusCode/100 != 2:
-		return &oauth2.RetrieveError{Response: res, Body: body}
+	case res.Err() != nil:
+		return &oauth2.RetrieveError{Response: &http.Response{Status: res.Err().Error()}, Body: res.Body}
 	case answer == nil:
 		return nil
 	}
-	return json.Unmarshal(body, answer)
+	return json.Unmarshal(res.Body, answer)
 }
 
 // codeOf returns an OAuth error's code, which OpenAI nests in an object.

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"otomo/internal/sys/text"
+	"otomo/internal/sys/web"
 )
 
 // clockSlack allows for a clock that is somewhat ahead.
@@ -33,12 +33,8 @@ type publicKey struct{ Kid, Kty, N, E string }
 
 // identify checks an ID token against its issuer's keys, and returns its email address.
 func identify(ctx context.Context, token string, want expected) (string, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, want.issuer+"/.well-known/jwks.json", nil)
-	if err != nil {
-		return "", err
-	}
 	var set struct{ Keys []publicKey }
-	if err := do(req, &set); err != nil {
+	if err := do(ctx, web.Request{URL: want.issuer + "/.well-known/jwks.json"}, &set); err != nil {
 		return "", fmt.Errorf("reading the issuer's keys: %w", explain(err, ""))
 	}
 	return verify(token, set.Keys, want)

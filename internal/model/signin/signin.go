@@ -35,6 +35,8 @@ type record struct {
 	// Host names this installation to ChatGPT. It and ClientID outlast a sign-out.
 	Host     string `json:"host,omitempty"`
 	ClientID string `json:"client_id,omitempty"`
+	// Declined says that the registration was not allowed to use the plan.
+	Declined bool `json:"declined,omitempty"`
 	// The endpoints are those that gave the tokens, so no change of config sends them elsewhere.
 	TokenURL  string `json:"token_url,omitempty"`
 	RevokeURL string `json:"revoke_url,omitempty"`

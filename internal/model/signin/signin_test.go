@@ -20,6 +20,7 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/model/signin/signintest"
 	"otomo/internal/sys/keys"
+	"otomo/internal/sys/web"
 	"otomo/internal/testenv"
 )
 
@@ -100,6 +101,19 @@ func TestARegistrationThatFailsAgainMakesWayForAnotherAccount(t *testing.T) {
 	}
 	if !slices.Equal(ids, []string{newClient, signintest.ClientID, newClient}) {
 		t.Errorf("it asked as %q", ids)
+	}
+}
+
+func TestAfterThePlanWasDeclinedTheUserIsAskedAgain(t *testing.T) {
+	w := newWorld(t)
+	w.server.With(func(s *state) { s.Answer = object{"scope": "openid"} })
+	if w.signIn(w.server.ChatGPT()) == nil {
+		t.Fatal("it signed in without the plan")
+	}
+	w.server.With(func(s *state) { s.Answer = nil })
+	asked := w.signedIn().signedIn().server.Seen().Authorizations
+	if asked[0].Has("prompt") || asked[1].Get("prompt") != "consent" || asked[1].Get("client_id") != signintest.ClientID || asked[2].Has("prompt") {
+		t.Errorf("the authorisations were %v", asked)
 	}
 }
 
@@ -248,10 +262,8 @@ func signedToken(t testing.TB) (string, []publicKey, expected) {
 		Token string `json:"id_token"`
 	}
 	testenv.Must(t, post(t.Context(), server.Device().TokenURL, url.Values{"client_id": {signintest.ClientID}}, &answer))
-	req, err := http.NewRequest(http.MethodGet, server.URL+"/.well-known/jwks.json", nil)
-	testenv.Must(t, err)
 	var set struct{ Keys []publicKey }
-	testenv.Must(t, do(req, &set))
+	testenv.Must(t, do(t.Context(), web.Request{URL: server.URL + "/.well-known/jwks.json"}, &set))
 	return answer.Token, set.Keys, expected{issuer: server.URL, audience: signintest.ClientID, now: time.Now()}
 }
 
