@@ -15,6 +15,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/cli/term"
 	"otomo/internal/config"
+	"otomo/internal/sys/keys"
 	"otomo/internal/sys/text"
 )
 
@@ -194,10 +195,13 @@ func readSecret(ctx context.Context, keyboard *term.Keyboard, prompt string) (st
 	if keyboard != nil && term.Is(os.Stdin) {
 		return keyboard.Secret(ctx, prompt)
 	}
-	piped, err := io.ReadAll(io.LimitReader(os.Stdin, 64<<10))
+	piped, err := io.ReadAll(io.LimitReader(os.Stdin, 2*keys.MaxKey))
 	// Password managers print notes after the first line.
 	key, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(piped), "\ufeff")), "\n")
-	return strings.TrimSpace(key), err
+	if key = strings.TrimSpace(key); len(key) > keys.MaxKey {
+		return "", fmt.Errorf("the key is longer than %d KiB; give only the key", keys.MaxKey>>10)
+	}
+	return key, err
 }
 
 // choose returns the option that the user picks, or "".

@@ -69,7 +69,7 @@ func (a *app) searchKeyCommand() *cobra.Command {
 	cmd := command("key", "Store a key for Brave Search, asked for or read from stdin, and search with it", 0, 0, func(ctx context.Context, _ []string) (err error) {
 		var key api.SearchKey
 		if !erase {
-			if key.Key, err = readKey(ctx, term.OpenKeyboard(), "Brave Search"); err != nil {
+			if key.Key, err = readSecret(ctx, term.OpenKeyboard(), "API key for Brave Search: "); err != nil {
 				return err
 			} else if key.Key == "" {
 				return errors.New("no key was given; --erase erases the stored one")

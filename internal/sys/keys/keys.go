@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,7 +19,11 @@ import (
 // Keyring is the place that [Store.Set] names for the Secret Service.
 const Keyring = "the system keyring"
 
-const maxKey = 64 << 10
+// MaxKey is the longest key, in bytes.
+const MaxKey = 64 << 10
+
+// lookAgain is how long it counts that there was no keyring. KeePassXC, for one, starts whenever the user does.
+const lookAgain = 10 * time.Second
 
 // A Store holds keys by name. It is safe for concurrent use.
 type Store struct {
@@ -30,17 +35,19 @@ type Store struct {
 
 	mu     sync.Mutex
 	cached map[string]string
+	// missed holds when a name was last looked for with no keyring there.
+	missed map[string]time.Time
 	known  []string
 }
 
 // New returns a store that uses the Secret Service on the session bus, or else
 // the file. It does no I/O, and never closes a connection that bus returns.
 func New(bus func() (*dbus.Conn, error), file string) *Store {
-	return &Store{bus: bus, file: keyFile(file), turn: make(chan struct{}, 1), cached: map[string]string{}}
+	return &Store{bus: bus, file: keyFile(file), turn: make(chan struct{}, 1), cached: map[string]string{}, missed: map[string]time.Time{}}
 }
 
-// Get returns the key, or "" if there is none. Only the first call for a name
-// uses the bus. It asks to unlock the keyring only if the key is in it.
+// Get returns the key, or "" if there is none. Once a keyring has answered,
+// it is not asked again. It asks to unlock the keyring only if the key is in it.
 func (s *Store) Get(ctx context.Context, name string) (string, error) {
 	if key, ok := s.recall(name); ok {
 		return key, nil
@@ -55,9 +62,13 @@ func (s *Store) Get(ctx context.Context, name string) (string, error) {
 		switch {
 		case errors.Is(err, errNoBus):
 			return nil // Not remembered: the desktop may start later.
-		case err == nil || errors.Is(err, errNoKeyring):
-			s.remember(name, key)
+		case errors.Is(err, errNoKeyring):
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.missed[name] = time.Now()
 			return nil
+		case err == nil:
+			s.remember(name, key)
 		}
 		return err
 	})
@@ -90,7 +101,7 @@ func (s *Store) Set(ctx context.Context, name, key string) (where string, err er
 	switch {
 	case key == "":
 		return "", errors.New("the key is empty")
-	case len(key) > maxKey:
+	case len(key) > MaxKey:
 		return "", errors.New("the key is longer than 64 KiB; paste only the key")
 	case !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl):
 		return "", errors.New("the key holds a line break or another control character; paste only the key")
@@ -177,7 +188,7 @@ func (s *Store) recall(name string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key, ok := s.cached[name]
-	return key, ok
+	return key, ok || time.Since(s.missed[name]) < lookAgain
 }
 
 func (s *Store) remember(name, key string) {

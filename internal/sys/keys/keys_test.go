@@ -224,7 +224,7 @@ func TestABrokenFileIsNamedAndKept(t *testing.T) {
 
 func TestWhatCannotBeAKeyIsRefused(t *testing.T) {
 	s := New(noBus, filepath.Join(t.TempDir(), "keys.json"))
-	for _, key := range []string{" \n", "one\ntwo", "\xff", strings.Repeat("a", maxKey+1)} {
+	for _, key := range []string{" \n", "one\ntwo", "\xff", strings.Repeat("a", MaxKey+1)} {
 		if _, err := s.Set(t.Context(), "a", key); err == nil {
 			t.Errorf("saved %.20q", key)
 		}
@@ -239,6 +239,16 @@ func TestAKeyIsFoundOnceTheDesktopHasStarted(t *testing.T) {
 	s := New(func() (*dbus.Conn, error) { return bus() }, d.file)
 	has(t, s, "openai", "")
 	bus = d.store().bus
+	has(t, s, "openai", "key")
+}
+
+func TestAKeyIsFoundInAKeyringThatStartsLater(t *testing.T) {
+	d := newDesktop(t)
+	s := d.store()
+	has(t, s, "openai", "")
+	d.startKeyring("password")
+	set(t, d.store(), "openai", "key", Keyring)
+	s.missed["openai"] = s.missed["openai"].Add(-lookAgain)
 	has(t, s, "openai", "key")
 }
 
