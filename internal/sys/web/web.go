@@ -23,7 +23,7 @@ var Client = sync.OnceValue(func() *http.Client {
 		if first := via[0].URL; req.URL.Scheme != first.Scheme || req.URL.Host != first.Host {
 			return fmt.Errorf("refusing a redirect to %s://%s", req.URL.Scheme, req.URL.Host)
 		}
-		if len(via) >= 5 {
+		if len(via) > maxRedirects {
 			return errors.New("too many redirects")
 		}
 		return nil

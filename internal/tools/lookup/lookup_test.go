@@ -211,10 +211,26 @@ func TestBraveKeepsOnlyAKeyThatWorks(t *testing.T) {
 	}
 }
 
+func TestSearXNGIsAskedForTheSpanThatWasWanted(t *testing.T) {
+	b := newBench(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"results":[{"url":"https://a.example/","title":"of a %s"}]}`, r.FormValue("time_range"))
+	}))
+	defer server.Close()
+	b.Configure("web.searxng_url = '" + server.URL + "'")
+	for _, span := range []string{"day", "week", "month", "year"} {
+		if r := b.OK("web_search", map[string]string{"query": "tides", "within": span}); !strings.Contains(string(r.JSON), "of a "+span) {
+			t.Errorf("within a %s: %s", span, r.JSON)
+		}
+	}
+}
+
 func TestAFailingSearXNGIsNotTakenForNoResults(t *testing.T) {
 	b := newBench(t)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("q") == "" || r.URL.Path != "/search" {
+		if r.URL.Path == "/limited/search" {
+			w.WriteHeader(http.StatusTooManyRequests)
+		} else if r.FormValue("q") == "" || r.URL.Path != "/search" {
 			w.WriteHeader(http.StatusForbidden)
 		}
 		fmt.Fprint(w, r.FormValue("q"))
@@ -222,6 +238,7 @@ func TestAFailingSearXNGIsNotTakenForNoResults(t *testing.T) {
 	defer server.Close()
 	for _, c := range [][3]string{
 		{"/other", "x", "search.formats"},
+		{"/limited", "x", "limiter.toml"},
 		{"/", "<html>", "did not answer as SearXNG does"},
 		{"/search", `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`, "google: CAPTCHA"},
 	} {

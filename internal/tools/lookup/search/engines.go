@@ -42,12 +42,25 @@ func hits(list gjson.Result, snippet, date string) (found api.Findings) {
 // A searxng is an instance's address. The user configured it, so it may be on their own network.
 type searxng string
 
+// span returns the shortest of SearXNG's ranges that covers the query's, or "".
+func (q Query) span() string {
+	switch days := q.Until.Sub(q.Since).Hours() / 24; {
+	case q.Since.IsZero() || days > 366:
+		return ""
+	case days > 31:
+		return "year"
+	case days > 7:
+		return "month"
+	case days > 1:
+		return "week"
+	}
+	return "day"
+}
+
 func (address searxng) search(ctx context.Context, q Query) (api.Findings, error) {
 	form := url.Values{"q": {q.Text}, "format": {"json"}}
-	if days := q.Until.Sub(q.Since).Hours() / 24; !q.Since.IsZero() && days <= 1 {
-		form.Set("time_range", "day")
-	} else if !q.Since.IsZero() && days <= 31 {
-		form.Set("time_range", "month")
+	if span := q.span(); span != "" {
+		form.Set("time_range", span)
 	}
 	base := strings.TrimSuffix(strings.TrimRight(string(address), "/"), "/search")
 	res, err := web.Do(ctx, web.Request{URL: base + "/search?" + form.Encode(), Limit: maxAnswer})
@@ -56,6 +69,8 @@ func (address searxng) search(ctx context.Context, q Query) (api.Findings, error
 		return api.Findings{}, err
 	case res.Status == http.StatusForbidden:
 		return api.Findings{}, errors.New("it refuses JSON; add json to search.formats in its settings.yml")
+	case res.Status == http.StatusTooManyRequests:
+		return api.Findings{}, errors.New("its limiter turns programs away; use an instance of your own, or add your address to pass_ip in its limiter.toml")
 	case res.Err() != nil:
 		return api.Findings{}, res.Err()
 	}
