@@ -23,8 +23,8 @@ const (
 	maxWorkspaces = 12
 	maxName       = 80
 	maxTitle      = 240
-	// lookTime is how long a question waits for a slow compositor or player.
-	lookTime = 500 * time.Millisecond
+	// lookTime is how long a question waits for a busy compositor. A player has less.
+	lookTime = 10 * time.Second
 )
 
 type glance struct {

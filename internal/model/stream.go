@@ -24,7 +24,7 @@ const (
 	// as one does while a model thinks.
 	keepAlives = 5
 	// usageWait and closeWait bound the wait for the tail of a whole reply.
-	usageWait = time.Second
+	usageWait = 5 * time.Second
 	closeWait = 50 * time.Millisecond
 
 	byteOrderMark = "\ufeff"

@@ -50,7 +50,10 @@ func newOffice(t *testing.T, setUp ...func(*testenv.Bin)) *office {
 		return notes
 	}, nil))
 	mux.HandleFunc("/v1/accounts", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `["+15550100000"]`) })
-	mux.HandleFunc("/v2/send", func(http.ResponseWriter, *http.Request) { o.signals.Add(1) })
+	mux.HandleFunc("/v2/send", func(w http.ResponseWriter, _ *http.Request) {
+		o.signals.Add(1)
+		fmt.Fprint(w, `[{"timestamp":"1"}]`)
+	})
 	site := httptest.NewServer(mux)
 	t.Cleanup(site.Close)
 	o.settings = []string{
