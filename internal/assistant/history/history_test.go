@@ -302,3 +302,19 @@ func BenchmarkTurn(b *testing.B) {
 		})
 	}
 }
+
+func FuzzErase(f *testing.F) {
+	f.Add("I like \"tea\" 🍵", `{"a":["i LIKE \"tea\" \ud83c\udf75"],"b" : "{\"c\":\"I like tea\"}"}`)
+	f.Fuzz(func(t *testing.T, fact, saved string) {
+		if fact = strings.Join(strings.Fields(strings.ToValidUTF8(fact, "")), " "); fact == "" || len(fact) > 1000 {
+			t.Skip()
+		}
+		e := newEraser(fact)
+		if erased := e.erase(saved); strings.HasPrefix(saved, "{") && json.Valid([]byte(saved)) && !json.Valid([]byte(erased)) {
+			t.Errorf("%s became %s", saved, erased)
+		}
+		if erased := e.erase("- " + fact); !strings.Contains(erased, forgotten) {
+			t.Errorf("%q is left as %q", fact, erased)
+		}
+	})
+}

@@ -47,3 +47,20 @@ func TestNoRedirectLeavesTheOrigin(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func FuzzParseURL(f *testing.F) {
+	f.Add("https://WWW.a.example:8443/b_(c)/?d=%2F#e")
+	f.Fuzz(func(t *testing.T, raw string) {
+		u, err := ParseURL(raw)
+		if err != nil || len(u.String()) > maxURL {
+			return
+		}
+		// What is judged is u, and what a browser gets is its text.
+		if again, err := ParseURL(u.String()); err != nil || Essence(again) != Essence(u) {
+			t.Errorf("%q is written as %q, which reads as %v, %v", raw, u, again, err)
+		}
+		if Mentions("see other.example", u) != (Essence(u) == "other.example?#" || Essence(u) == "see?#") {
+			t.Errorf("%q", raw)
+		}
+	})
+}
