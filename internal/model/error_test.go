@@ -204,7 +204,7 @@ func TestOptionalFieldsAreLeftOutOnceWhenRefused(t *testing.T) {
 
 func TestASearchGoesWithoutIncludeWhereThatIsRefused(t *testing.T) {
 	refusal := modeltest.Fail(400, `{"code":"400","error":"Argument not supported: include"}`, nil)
-	c, server := start(t, config.Responses, refusal, modeltest.Say("High at noon."), refusal, refusal)
+	c, server := start(t, config.Responses, refusal, modeltest.Events(`{"type":"response.output_text.delta","delta":"High at noon."}`, completed), refusal, refusal)
 	m := &Model{Client: c, ID: "m"}
 	found, err := m.Search(t.Context(), "tides", false)
 	testenv.Must(t, err)

@@ -131,7 +131,7 @@ func (r *Request) decode() error {
 	r.wantsReasoning = slices.Contains(body.Include, "reasoning.encrypted_content")
 	for _, tool := range body.Tools {
 		name := cmp.Or(tool.Name, tool.Function.Name)
-		if name == "" && r.foreign {
+		if name == "" && (r.foreign || tool.Type == "web_search") {
 			name = tool.Type // One that the service runs, such as web_search.
 		}
 		if !validName(name) || slices.Contains(r.Tools, name) {
