@@ -66,6 +66,7 @@ type walker struct {
 	funcs   map[string]function
 	jumps   []scope  // the scopes at each break and continue of the current loop
 	entered []string // where the last cd leads if it succeeds
+	listed  *listing // what the last program prints
 	scratch []string // the folders under /tmp that a cd has named outright
 
 	superproject string // where the "git submodule foreach" that is being walked runs

@@ -37,7 +37,7 @@ func (c *call) builtin() bool {
 	case "read", "unset":
 		p := c.strict(args, "+ -rsva:d:n:N:p:t:")
 		for _, name := range append(p.values("-a"), p.operands...) {
-			c.assign(name.text, word{text: hole})
+			c.assign(name.text, word{text: hole, listed: c.input.listed})
 		}
 	case "set":
 		c.forgetParameters()

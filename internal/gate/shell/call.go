@@ -24,6 +24,7 @@ func (w *walker) run(args []word, dir string) {
 	defer w.leave()
 	c := &call{walker: w, name: path.Base(args[0].text), args: args, dir: dir}
 	c.record()
+	c.listed = nil
 	if !args[0].known() || args[0].globbed {
 		c.is(Opaque, "runs a program that is known only when the line runs")
 		if args[0].splits {
@@ -46,7 +47,9 @@ func (w *walker) run(args []word, dir string) {
 	if judge := c.judge(); judge != nil {
 		judge()
 	} else if wr, ok := wrapperNamed(c.name); ok {
-		c.wrapper(wr)
+		c.wrapper(wr, args[1:])
+	} else if wr, ok := wrapperNamed(c.name + " " + args[min(1, len(args)-1)].text); ok {
+		c.wrapper(wr, args[2:])
 	} else if t, ok := tools()[c.name]; ok {
 		c.tool(t)
 	} else {

@@ -49,15 +49,23 @@ func (c *call) find() {
 	files.follows = follows || slices.ContainsFunc(args, func(a word) bool { return a.text == "-follow" })
 	built, named := filter{groups: []group{{}}}, filter{groups: []group{{}}}
 	var names []string
+	narrowed := func(toBuilt, toNamed bool) found {
+		f := files
+		if f.regenerable = f.regenerable || toBuilt; toNamed {
+			f.patterns = names
+		}
+		return f
+	}
+	var printed *found
+	actions := 0
 	for len(args) > 0 {
-		primary := args[0].text
-		args = args[1:]
-		matched := files
-		matched.regenerable = files.regenerable || built.narrow()
-		if named.narrow() {
-			matched.patterns = names
+		primary, matched := args[0].text, narrowed(built.narrow(), named.narrow())
+		if args = args[1:]; hasPrefix(primary, "-print -fprint -exec -ok -ls -fls -delete") {
+			actions++
 		}
 		switch {
+		case in("-print -print0", primary):
+			printed = &matched
 		case primary == "-delete":
 			c.lose(matched.word(), "deletes the files that it finds")
 		case in("-exec -execdir -ok -okdir", primary):
@@ -78,13 +86,20 @@ func (c *call) find() {
 			named.test(primary, isName)
 			built.test(primary, in("-name -iname -path -ipath", primary) && generated(args[0].text, true))
 			args = args[1:]
-		case in(`( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -true -false -depth -xdev -mount -follow
+		case in(`( ) ! , -not -a -and -o -or -ls -prune -quit -empty -true -false -depth -xdev -mount -follow
 			-readable -writable -executable -nouser -nogroup -daystart -noleaf -nowarn -ignore_readdir_race`, primary):
 			named.test(primary, false)
 			built.test(primary, primary == "-empty")
 		default:
 			c.is(Opaque, "has a test or action that is not understood")
 		}
+	}
+	if actions == 0 {
+		all := narrowed(built.narrowThroughout(), named.narrowThroughout())
+		printed = &all
+	}
+	if c.listed = nil; printed != nil && actions <= 1 {
+		c.listed = &listing{dir: c.dir, found: printed}
 	}
 }
 
@@ -126,6 +141,9 @@ func (f *filter) narrow() bool {
 	return g.outer || g.narrow
 }
 
+// narrowThroughout is narrow for the whole expression, at its end.
+func (f *filter) narrowThroughout() bool { return f.groups[0].narrow && !f.groups[0].wide }
+
 func (f *filter) test(primary string, narrows bool) {
 	g, negated := &f.groups[len(f.groups)-1], f.negated
 	f.negated = false
@@ -156,9 +174,6 @@ func (c *call) fd() {
 	p := c.strict(args, `-HIusigFalLp01qd:t:e:E:S:c:j:o: --hidden --no-ignore* --unrestricted --case-sensitive --ignore-case --glob
 		--regex --fixed-strings --absolute-path --list-details --follow --full-path --print0 --max-depth: --min-depth: --exact-depth:
 		--type: --extension: --exclude: --size: --changed-within: --changed-before: --owner: --color: --max-results: --prune`)
-	if len(command) == 0 {
-		return
-	}
 	roots := []word{{text: "."}}
 	if len(p.operands) > 1 {
 		roots = p.operands[1:]
@@ -172,6 +187,10 @@ func (c *call) fd() {
 	if name := strings.Trim(p.operand(0), "^$"); generated(name, true) {
 		files.regenerable, files.patterns = true, []string{"*" + strings.ReplaceAll(name, `\`, "") + "*"}
 	}
+	if len(command) == 0 {
+		c.listed = &listing{dir: c.dir, found: &files}
+		return
+	}
 	if !slices.ContainsFunc(command, func(a word) bool { return containsAny(a.text, "{} {/ {.") }) {
 		command = append(slices.Clip(command), word{text: "{}"})
 	}
@@ -179,4 +198,5 @@ func (c *call) fd() {
 		command = substitute(command, placeholder, files.word())
 	}
 	c.spawn(command, c.dir)
+	c.listed = nil
 }

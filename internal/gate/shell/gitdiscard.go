@@ -33,7 +33,7 @@ func (c *call) gitDiscard(name string, args []word) {
 			const does = "discards files even if they have uncommitted edits"
 			c.destroys(does, Loss{Reach: Edits, Paths: texts(p.operands), Removes: true})
 			for _, file := range p.operands {
-				if exists(c.path(file)) && c.path(file) != workTree(c.dir) {
+				if exists(c.path(file)) && c.path(file) != WorkTree(c.dir) {
 					c.destroysFile(file, does)
 				}
 			}
@@ -153,7 +153,7 @@ func (c *call) isPathspec(a word) bool {
 }
 
 func (c *call) isRef(name string) bool {
-	top := workTree(c.dir)
+	top := WorkTree(c.dir)
 	if top == "" {
 		return false
 	}

@@ -17,7 +17,9 @@ const historyOptions = `# -pusrtmcwbzqaigEFPRWNn:S:G:L:I:O<U?M?C?B?l? --output> 
 // gitReader judges the subcommands that only print, and reports whether name is one.
 func (c *call) gitReader(name string, args []word) bool {
 	switch name {
-	case "rev-parse", "ls-files", "ls-tree", "merge-base", "show-ref", "show-branch", "describe", "name-rev", "cherry",
+	case "ls-files":
+		c.listed = c.gitListing(args)
+	case "rev-parse", "ls-tree", "merge-base", "show-ref", "show-branch", "describe", "name-rev", "cherry",
 		"count-objects", "check-ignore", "check-attr", "check-ref-format", "var", "version", "for-each-ref":
 	case "status":
 		if p := parse(args, "-u? --verbose"); p.has("-v --verbose") || p.vague {
@@ -81,7 +83,7 @@ func (c *call) gitOperands(operands []word, outside bool) {
 			c.search(a)
 		case colon >= 0:
 			file := a.from(colon + 1)
-			if top := workTree(c.dir); top != "" && !hasPrefix(file.text, "./ ../") {
+			if top := WorkTree(c.dir); top != "" && !hasPrefix(file.text, "./ ../") {
 				file.text = top + "/" + file.text
 			}
 			c.read(file)
@@ -92,7 +94,7 @@ func (c *call) gitOperands(operands []word, outside bool) {
 }
 
 func (c *call) searchWorkTree() {
-	top := workTree(c.dir)
+	top := WorkTree(c.dir)
 	if top == "" {
 		top = "."
 	}

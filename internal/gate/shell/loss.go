@@ -105,7 +105,7 @@ func (c *call) risksBuilt(file word) {
 			return
 		}
 	}
-	loss.Paths = slices.DeleteFunc(loss.Paths, func(path string) bool { return !exists(path) || workTree(path) == "" })
+	loss.Paths = slices.DeleteFunc(loss.Paths, func(path string) bool { return !exists(path) || WorkTree(path) == "" })
 	if len(loss.Paths) > 0 {
 		c.risks("reaches files that git does not ignore", loss)
 	}

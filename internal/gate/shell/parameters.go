@@ -57,11 +57,11 @@ func (w *walker) substitution(p *syntax.CmdSubst) word {
 	if p.TempFile || p.ReplyVar {
 		w.flag(Opaque, w.text(p), "runs commands inside the shell itself")
 	}
-	w.subshell(p.Stmts...)
 	if len(p.Stmts) != 1 {
+		w.subshell(p.Stmts...)
 		return word{text: hole}
 	}
-	last := p.Stmts[0]
+	last, listed := p.Stmts[0], w.list(p.Stmts[0])
 	if pipe, ok := last.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
 		last = pipe.Y
 	}
@@ -72,12 +72,12 @@ func (w *walker) substitution(p *syntax.CmdSubst) word {
 				return w.variable("PWD")
 			}
 		case "git rev-parse --show-toplevel":
-			if top := workTree(w.variable("PWD").text); top != "" && last == p.Stmts[0] && !w.movesGit {
+			if top := WorkTree(w.variable("PWD").text); top != "" && last == p.Stmts[0] && !w.movesGit {
 				return word{text: top}
 			}
 		case "nproc", "id -u", "id -g", "date +%s", "wc -l", "wc -c", "wc -w":
 			return word{text: hole, number: true}
 		}
 	}
-	return word{text: hole}
+	return word{text: hole, listed: listed}
 }

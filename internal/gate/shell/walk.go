@@ -10,6 +10,7 @@ import (
 // input is what is known of a command's standard input.
 type input struct {
 	text     *word // a here-document, or what a pipe probably carries
+	listed   *listing
 	piped    bool
 	isScript bool // it is the rest of the script that the shell is reading
 }
@@ -141,8 +142,8 @@ func (w *walker) binary(c *syntax.BinaryCmd) {
 
 	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 		for _, s := range chain {
-			w.subshell(s)
-			w.input = input{text: w.printed(s), piped: true}
+			listed := w.list(s)
+			w.input = input{text: w.printed(s), listed: listed, piped: true}
 		}
 		return
 	}
@@ -231,7 +232,7 @@ func (w *walker) forLoop(c *syntax.ForClause) {
 		w.repeat(func() {
 			for _, item := range items {
 				if item.splits {
-					item = word{text: hole}
+					item = word{text: hole, listed: item.listed}
 				}
 				before := w.scope
 				item.globbed = false

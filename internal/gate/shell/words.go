@@ -13,11 +13,12 @@ const hole = "\x00"
 // A word is one argument after expansion.
 type word struct {
 	text    string
-	source  string // how an unknown word was written
-	splits  bool   // it may become any number of arguments
-	number  bool   // it is unknown, but an integer
-	globbed bool   // it is one of several matches, whose order is not certain
-	found   *found // it is a file that find hands over
+	source  string   // how an unknown word was written
+	splits  bool     // it may become any number of arguments
+	number  bool     // it is unknown, but an integer
+	globbed bool     // it is one of several matches, whose order is not certain
+	found   *found   // it is a file that find hands over
+	listed  *listing // it is unknown, but taken from this
 }
 
 func (a word) known() bool   { return !strings.Contains(a.text, hole) }
@@ -217,7 +218,7 @@ func singleQuoted(p *syntax.SglQuoted) string {
 // insert adds the result of an expansion, which bash splits and globs unless it is quoted.
 func (e *expansion) insert(value word, quoted bool) {
 	if len(e.text) == 0 {
-		e.current.number, e.current.found = value.number, value.found
+		e.current.number, e.current.found, e.current.listed = value.number, value.found, value.listed
 	}
 	switch {
 	case quoted || !e.split:
@@ -245,7 +246,7 @@ func (e *expansion) append(s string, quoted bool) {
 		s = hole
 	}
 	if len(e.text) > 0 && s != "" {
-		e.current.number, e.current.found = false, nil
+		e.current.number, e.current.found, e.current.listed = false, nil, nil
 	}
 	e.present = e.present || quoted || s != ""
 	e.glob = e.glob || !quoted && strings.ContainsAny(s, "*?[")

@@ -42,6 +42,9 @@ func wrapperNamed(name string) (wr wrapper, ok bool) {
 		wr = wrapper{options: "+ -bcegtwxd?n: --interval: --differences --color --no-title --exec", joins: true}
 	case "rtk", "busybox":
 		wr.options = "+ -vu"
+	case "uv run", "poetry run", "pipenv run", "bundle exec":
+		wr = wrapper{effect: Change, does: "may install the project's packages", chdir: "--directory", options: `+ -qp: --with: --python:
+			--project: --directory: --group: --extra: --package: --frozen --locked --offline --no-sync --no-project --no-dev --all-extras --quiet`}
 	case "nohup", "setsid":
 		wr = wrapper{options: "+ -cfw --fork --wait", effect: Change, does: detaches}
 	case "uwsm-app", "uwsm":
@@ -65,9 +68,9 @@ func wrapperNamed(name string) (wr wrapper, ok bool) {
 	return wr, true
 }
 
-func (c *call) wrapper(wr wrapper) {
+// wrapper judges a call whose arguments, after the wrapper's name, are args.
+func (c *call) wrapper(wr wrapper, args []word) {
 	defer func(outer scope) { c.scope = outer }(c.scope)
-	args := c.args[1:]
 	if len(args) > 0 && in("uwsm:app rtk:proxy env:-", c.name+":"+args[0].text) {
 		args = args[1:]
 		c.set("HOME", word{text: hole})
@@ -182,15 +185,20 @@ func (c *call) xargs() {
 	if len(args) == 0 {
 		return
 	}
+	item := word{text: hole}
+	if !p.has("-a --arg-file") {
+		item.listed = c.input.listed
+	}
 	placeholders := p.values("-I -i --replace")
 	if !allKnown(placeholders) {
 		c.is(Opaque, "has a placeholder that is known only when the line runs")
 	}
 	if n := len(placeholders); n > 0 {
-		args = substitute(args, cmp.Or(placeholders[n-1].text, "{}"), word{text: hole})
+		args = substitute(args, cmp.Or(placeholders[n-1].text, "{}"), item)
 	}
 	if len(placeholders) == 0 || p.has("-L -l -n --max-args --max-lines") {
-		args = append(args, word{text: hole, source: "…", splits: true})
+		item.source, item.splits = "…", true
+		args = append(args, item)
 	}
 	c.spawn(args, c.dir)
 }

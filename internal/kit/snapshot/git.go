@@ -8,20 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"otomo/internal/gate/paths"
 	"otomo/internal/sys/proc"
 )
 
 // maxListing bounds what git prints about a repository.
 const maxListing = 128 << 20
-
-// topOf returns the top of the work tree that holds dir, or "".
-func topOf(dir string) string {
-	if top := paths.Project(dir); isRepository(top) {
-		return top
-	}
-	return ""
-}
 
 func isRepository(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))

@@ -88,7 +88,7 @@ func (t *taking) cover(ctx context.Context, loss shell.Loss) (err error) {
 		return t.built(ctx, loss)
 	}
 	dir := paths.Follow(loss.Dir)
-	top := topOf(dir)
+	top := shell.WorkTree(dir)
 	if isBare(dir) {
 		return errGitDir
 	} else if top == "" {
@@ -152,7 +152,7 @@ func (t *taking) built(ctx context.Context, loss shell.Loss) (err error) {
 	for _, path := range loss.Paths {
 		if path = paths.Follow(filepath.Dir(path)) + "/" + filepath.Base(path); isRepository(path) && loss.Patterns != nil {
 			byTop[path] = append(byTop[path], ".")
-		} else if top := topOf(filepath.Dir(path)); top != "" {
+		} else if top := shell.WorkTree(filepath.Dir(path)); top != "" {
 			byTop[top] = append(byTop[top], ":(literal)"+strings.TrimPrefix(path, top+"/"))
 		}
 	}
@@ -176,9 +176,9 @@ func (t *taking) built(ctx context.Context, loss shell.Loss) (err error) {
 
 // files lists path, or what matches the loss's patterns under it.
 func (t *taking) files(ctx context.Context, path string, loss shell.Loss) error {
-	top := topOf(filepath.Dir(path))
+	top := shell.WorkTree(filepath.Dir(path))
 	if loss.Patterns != nil {
-		top = topOf(path)
+		top = shell.WorkTree(path)
 	}
 	if top == "" && isRepository(path) {
 		return errGitDir
