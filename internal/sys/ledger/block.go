@@ -34,18 +34,9 @@ type span struct {
 	eol string
 }
 
-const bom = "\ufeff"
-
-func lineEnd(text string) string {
-	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
-		return "\r\n"
-	}
-	return "\n"
-}
-
 func cut(text string, c Comment) (span, error) {
-	if strings.ContainsRune(text, 0) {
-		return span{}, errors.New("it is not UTF-8 text; save it as that")
+	if err := checkText(text); err != nil {
+		return span{}, err
 	}
 	s := span{before: text, eol: lineEnd(text)}
 	at, open := len(text)-len(strings.TrimPrefix(text, bom)), false

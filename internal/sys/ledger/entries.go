@@ -47,7 +47,7 @@ type merge struct {
 
 func (e Entries) put(now content, r *record, force bool) (edit, error) {
 	m := &merge{doc: document(now.text), r: r, force: force}
-	if strings.TrimSpace(strings.TrimPrefix(now.text, bom)) == "" {
+	if isBlank(now.text) {
 		r.Created, r.Made = !now.exists(), [][]string{{}}
 		m.doc += emptyDocument + "\n"
 	}
@@ -63,7 +63,7 @@ func (e Entries) put(now content, r *record, force bool) (edit, error) {
 	for _, list := range r.Lists {
 		if !hasPath(shipped.Lists, list) {
 			m.clear(list)
-			if m.holdsOurs(list) {
+			if len(m.marked(list)) > 0 {
 				shipped.Lists = append(shipped.Lists, list)
 			}
 		}
@@ -74,7 +74,7 @@ func (e Entries) put(now content, r *record, force bool) (edit, error) {
 }
 
 func takeEntries(now content, r *record, force bool) (edit, error) {
-	if strings.TrimSpace(strings.TrimPrefix(now.text, bom)) == "" {
+	if isBlank(now.text) {
 		return edit{content: now}, nil
 	}
 	m := &merge{doc: document(now.text), r: r, force: force}
@@ -115,11 +115,6 @@ func (m *merge) marked(path []string) []node {
 		value := canonical(m.doc.text(n))
 		return !m.r.owns(value) && !strings.Contains(value, m.r.Mark)
 	})
-}
-
-func (m *merge) holdsOurs(path []string) bool {
-	entries := m.marked(path)
-	return len(entries) > 0
 }
 
 // mayChange reports whether an entry is as we wrote it, or is to be forced.

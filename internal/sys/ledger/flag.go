@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,8 +36,8 @@ func flagLists(text, name string) (lists [][2]int) {
 }
 
 func (f Flag) put(now content, r *record, _ bool) (edit, error) {
-	if strings.ContainsRune(now.text, 0) {
-		return edit{}, errors.New("it is not UTF-8 text; save it as that")
+	if err := checkText(now.text); err != nil {
+		return edit{}, err
 	}
 	shipped := f.claim()
 	// Only the last use of a flag counts, so that is the one to extend.

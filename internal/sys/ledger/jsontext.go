@@ -22,6 +22,9 @@ type node struct {
 }
 
 func (d document) check() error {
+	if err := checkText(string(d)); err != nil {
+		return err
+	}
 	body := strings.TrimPrefix(string(d), bom)
 	var object map[string]json.RawMessage
 	err := json.Unmarshal([]byte(body), &object)

@@ -199,6 +199,7 @@ func TestAFileThatCannotBeMergedWithIsLeftAlone(t *testing.T) {
 		text, want string
 	}{
 		{hooks("1", "Stop"), "{\n\"a\": 1,\n}", "line 3 is not valid JSON"},
+		{hooks("1", "Stop"), "\xff\xfe{\x00}\x00", "not UTF-8"},
 		{hooks("1", "Stop"), "[]", "not a JSON object"},
 		{hooks("1", "Stop"), "null", "not a JSON object"},
 		{hooks("1", "Stop"), `{"hooks": []}`, "hooks is not an object"},
@@ -333,20 +334,44 @@ func TestAnyFileComesBackByteForByte(t *testing.T) {
 		if r.IntN(10) > 0 {
 			document += randomJSON(r, 0) + pick(r, "", "\n", "\r\n")
 		}
-		for i, original := range []string{text, document} {
-			rec, now := everything("one")[3+i].Part.claim(), content{}.with(original)
-			for _, version := range []string{"one", "two", "two"} {
-				e, err := everything(version)[3+i].Part.put(now, &rec, false)
-				now = e.content
-				if err != nil || !strings.Contains(now.text, "one") && version == "one" || i == 1 && !json.Valid([]byte(strings.TrimPrefix(now.text, bom))) {
-					t.Fatalf("%q became %q (%v)", original, now.text, err)
-				}
-			}
-			if e, err := rec.take(now, false); err != nil || e.content != now.with(original) {
-				t.Fatalf("%q became %q, then %q (%v)", original, now.text, e.text, err)
-			}
+		testenv.Must(t, roundTrip(t, text, false))
+		testenv.Must(t, roundTrip(t, document, true))
+	}
+}
+
+// roundTrip installs, updates and removes a block or entries. The error is a refusal to install.
+func roundTrip(t *testing.T, original string, isJSON bool) error {
+	t.Helper()
+	part := func(version string) Part {
+		if isJSON {
+			return hooks(version, "Stop", version).Part
+		}
+		return Block{Comment: lua, Lines: []string{version}}
+	}
+	rec, now := part("one").claim(), content{}.with(original)
+	for _, version := range []string{"one", "two", "two"} {
+		e, err := part(version).put(now, &rec, false)
+		if err != nil {
+			return err
+		}
+		if now = e.content; !strings.Contains(now.text, version) || isJSON && !json.Valid([]byte(strings.TrimPrefix(now.text, bom))) {
+			t.Fatalf("%q became %q", original, now.text)
 		}
 	}
+	if e, err := rec.take(now, false); err != nil || e.content != now.with(original) {
+		t.Fatalf("%q became %q, then %q (%v)", original, now.text, e.text, err)
+	}
+	return nil
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	f.Add("\ufeffmine\r\n-- a comment", false)
+	f.Add("{\"a\": [1.5], \"hooks\": {\r\n\t\"Stop\": [ {} ], \"one\": []}}\n", true)
+	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
+		if !strings.Contains(strings.ToLower(text), "otomo") { // else a part of it is ours
+			_ = roundTrip(t, text, isJSON) // a refusal is a right answer
+		}
+	})
 }
 
 func TestEntriesFollowTheFilesLayout(t *testing.T) {
