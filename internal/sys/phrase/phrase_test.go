@@ -49,3 +49,23 @@ func TestLinksEndBeforeTheirPunctuation(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func FuzzFind(f *testing.F) {
+	f.Add("[a]\ncode, *pass* word\n# c\n[b]\n验证码, veri*", "Vérify ٤٥ your passcode word 验证码 www.a.example/b.")
+	f.Fuzz(func(t *testing.T, list, text string) {
+		words, end := Split(text), 0
+		for _, w := range words {
+			if w.Start < end || w.End <= w.Start || w.End > len(text) {
+				t.Fatalf("%+v is out of place", w)
+			}
+			end = w.End
+		}
+		end = 0
+		for _, m := range Parse(list).Find(words) {
+			if m.From < end || m.To <= m.From || m.To > len(words) {
+				t.Fatalf("%+v is out of place", m)
+			}
+			end = m.To
+		}
+	})
+}

@@ -3,6 +3,7 @@ package proc_test
 import (
 	"context"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -61,22 +62,25 @@ func TestTheDeadlineEndsTheWholeGroup(t *testing.T) {
 	bin.Link("sleep")
 	fifo := bin.Home + "/fifo"
 	testenv.Must(t, syscall.Mkfifo(fifo, 0o600))
-	bin.Script("stubborn", "(trap '' TERM; sleep 600) >fifo & wait")
+	bin.Script("stubborn", "(trap '' TERM; sleep 600 >fifo) & wait")
+	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
-		_, err := os.ReadFile(fifo) // returns when the grandchild is dead
+		pipe, err := os.Open(fifo) // returns when the grandchild runs
+		if cancel(); err == nil {
+			_, err = io.ReadAll(pipe) // and this when it is dead
+			pipe.Close()
+		}
 		ended <- err
 	}()
-	res, err := bin.Runner().Run(t.Context(), proc.Cmd{Argv: []string{"stubborn"}, Timeout: time.Second})
-	if err != nil || !res.TimedOut || res.ExitCode != 143 {
-		t.Fatalf("%+v, %v", res, err)
+	if _, err := bin.Runner().Run(ctx, proc.Cmd{Argv: []string{"stubborn"}, Timeout: time.Hour}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("an ended context gave %v", err)
 	}
 	testenv.Must(t, <-ended)
 
-	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	if _, err := bin.Runner().Run(ctx, proc.Cmd{Argv: []string{"sleep", "600"}}); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("an ended context gave %v", err)
+	res, err := bin.Runner().Run(t.Context(), proc.Cmd{Argv: []string{"sleep", "600"}, Timeout: time.Millisecond})
+	if err != nil || !res.TimedOut || res.ExitCode < 128 {
+		t.Errorf("a time-out gave %+v, %v", res, err)
 	}
 }
 

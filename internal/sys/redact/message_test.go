@@ -44,3 +44,17 @@ func TestACodeIsErasedWhateverItsDigits(t *testing.T) {
 		}
 	}
 }
+
+func FuzzMessage(f *testing.F) {
+	f.Add("Your code", "G-482 913 is your code. https://a.example/login?token=abcd1234\n@a.example #482913")
+	f.Add("验证码", "password: „hunter2“, mysql -uroot -px, Bearer abcdefghijklmnop1234")
+	f.Fuzz(func(t *testing.T, title, body string) {
+		gotTitle, gotBody := Message(title, body)
+		if !strings.Contains(gotTitle+gotBody, Mark) && (gotTitle != strings.ReplaceAll(title, "\n", " ") || gotBody != body) {
+			t.Errorf("with nothing erased, it became %q, %q", gotTitle, gotBody)
+		}
+		if got := Secrets(body); !strings.Contains(got, Mark) && got != body {
+			t.Errorf("with nothing erased, it became %q", got)
+		}
+	})
+}
