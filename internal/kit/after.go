@@ -17,8 +17,8 @@ const (
 	// maxLinted bounds the files of one edit that are linted, and lintTime all of them together.
 	maxLinted = 5
 	lintTime  = 15 * time.Second
-	// maxClaudeOutput is the most that Claude Code shows a model at once.
-	maxClaudeOutput = 29_000
+	// framing is room for what trim puts around a folded output.
+	framing = 200
 )
 
 // after looks at a tool call that has ended.
@@ -52,7 +52,7 @@ func (c *call) after(ctx context.Context) {
 	if !r.failed && v.Effect != shell.Read {
 		c.noteWork(v.Writes, committed(v, r.output))
 	}
-	if c.Config.Kit.Trim && !r.running {
+	if c.Config.Kit.Trim && !r.running && !c.ForScript {
 		c.trim(r, status, known)
 	}
 }
@@ -64,12 +64,13 @@ func (c *call) trim(r result, status int, known bool) {
 		return
 	}
 	short, folded := trim.Fold(c.Input.Command, r.output, r.failed)
-	if !folded || c.Client.Name == clients.Claude && len(short) > maxClaudeOutput {
+	// Past its limit, the client would cut out lines that it shows of the whole.
+	if !folded || c.Client.MaxOutput > 0 && len(short)+framing > c.Client.MaxOutput {
 		return
 	}
 	// Codex writes its transcript on another thread, which may be a moment behind.
-	for try := 0; !known && c.Transcript != "" && try < 10; try++ {
-		time.Sleep(10 * time.Millisecond)
+	for try := 0; !known && c.Transcript != "" && try < 20; try++ {
+		time.Sleep(25 * time.Millisecond)
 		status, known = c.codexExit(len(r.output))
 	}
 	if !known {

@@ -99,9 +99,7 @@ func (c *call) guard(ctx context.Context, v shell.Verdict) {
 
 // ask puts the command to the user: in the client if it has a prompt, else on the desktop.
 func (c *call) ask(ctx context.Context, risk string) {
-	const margin = time.Second
-	deadline, _ := ctx.Deadline()
-	wait := min(time.Until(deadline)-margin, time.Duration(c.Config.Policy.AskTimeoutS)*time.Second)
+	wait := time.Duration(c.Config.Policy.AskTimeoutS) * time.Second
 	refusal := func(why string) string {
 		return "Otomo blocked this command. " + risk + " Not approved: " + why + ". Do not reach the same end another way; the user can run it themselves."
 	}
@@ -113,6 +111,9 @@ func (c *call) ask(ctx context.Context, risk string) {
 		c.log(activity.Entry{Tool: GuardTool, Effect: string(shell.Destroy), Outcome: activity.Asked})
 		return
 	}
+	// A client's clock stands still for its own dialog, but not for a card.
+	deadline, _ := ctx.Deadline()
+	wait = min(wait, time.Until(deadline)-time.Second)
 	err := c.askDesktop(ctx, api.AgentCommand{Agent: c.Client.Name, Line: c.script(), Reason: risk, WaitMS: wait.Milliseconds()})
 	if no, logged := errors.AsType[*api.Error](err); logged {
 		why, _, _ := strings.Cut(no.Message, ": Let ")

@@ -13,6 +13,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"otomo/internal/config"
+	"otomo/internal/gate/shell"
 	"otomo/internal/kit/clients"
 	"otomo/internal/sys/proc"
 	"otomo/internal/testenv"
@@ -111,7 +112,7 @@ func TestRemovingWhatABuildMadePassesUntouched(t *testing.T) {
 
 func TestEachClientIsAskedInItsOwnWay(t *testing.T) {
 	for name, want := range map[string]string{
-		clients.Claude: `"permissionDecision":"ask"`, clients.Codex: `"permissionDecision":"deny"`, clients.Pi: `"ask":"Otomo: `, clients.OMP: `"ask_ms":23`,
+		clients.Claude: `"permissionDecision":"ask"`, clients.Codex: `"permissionDecision":"deny"`, clients.Pi: `"ask":"Otomo: `, clients.OMP: `"ask_ms":60000`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAgent(t, name)
@@ -143,6 +144,11 @@ func TestOnlyARealKeyFailureStops(t *testing.T) {
 		{"git commit -m x", "error: No private key found for public key \"k.pub\"\n", true, true},
 		{"ssh-add -l", "Error connecting to agent: No such file or directory\n", true, true},
 		{"git push", "sign_and_send_pubkey: signing failed for ED25519 \"k\" from agent: agent refused operation\n", true, true},
+		{"git commit -m x", "error: 1Password: agent returned an error\n\nfatal: failed to write commit object\n", true, true},
+		{"git tag -s v1 -m x", "error: 1Password: failed to fill whole buffer\n\nerror: unable to sign the tag\n", true, true},
+		{"git commit -m x", "Fehler: gpg konnte die Daten nicht signieren:\n[GNUPG:] FAILURE sign 83918950\n", true, true},
+		{"git commit -m x", "error: insufficient permission for adding an object to repository database .git/objects\nfatal: failed to write commit object\n", true, false},
+		{"git commit -m x", "error: unable to create temporary file: Read-only file system\nfatal: failed to write commit object\n", true, false},
 		{"git push", "git@example.org: Permission denied (publickey).\n", true, false},
 		{"cat notes.txt", gpg, true, false},
 		{"cat build.log && git commit -m x", gpg, false, false},
@@ -322,4 +328,55 @@ func TestCodexOutputIsFoldedOnlyWithItsStatus(t *testing.T) {
 	expect(t, a.send(afterTool, bash("go test -v"), call), "!stopReason")
 	a.bin.Write("log.jsonl", `{"payload":{"item":{"id":"call_1","exit_code":7}}}`+"\n"+`{"payload":{"item":{"id":"call_12","exit_code":0}}}`)
 	expect(t, a.send(afterTool, bash("go test -v"), call), "exited with code 7", "otomo output", "!Test50")
+	// Codex would cut the middle out of a longer replacement.
+	for i := range 300 {
+		fmt.Fprintf(&output, "    a_test.go:%d: got one thing, want another\n", i)
+	}
+	expect(t, a.send(afterTool, bash("go test -v"), call, object{"tool_response": output.String()}), "!stopReason")
+}
+
+func TestWhatAScriptReadsIsNotFolded(t *testing.T) {
+	a := newAgent(t, clients.Pi)
+	noise := object{"tool_response": strings.Repeat("ok  \tshop/pay\t0.008s\n", 100)}
+	expect(t, a.send(afterTool, bash("go test ./..."), noise), "folded")
+	expect(t, a.send(afterTool, bash("go test ./..."), noise, object{"for_script": true}), "!folded")
+}
+
+func TestEachFileOfAnEditIsLintedOnce(t *testing.T) {
+	a := newAgent(t, clients.OMP)
+	a.bin.Script("shellcheck", `echo "$2:1:1: odd"`)
+	files := []object{{"path": a.bin.Write("project/a.sh", "")}, {"path": a.bin.Write("project/b.sh", "")}}
+	edit := object{"tool_name": "edit", "tool_input": object{"path": "a.sh"}, "details": object{"perFileResults": files}}
+	reply := ""
+	for try := 0; try < 10 && strings.Count(reply, "odd") < 2; try++ { // on a busy machine, lint may give up
+		reply = a.send(afterTool, edit)
+	}
+	if strings.Count(reply, "a.sh:1:1") != 1 || strings.Count(reply, "b.sh:1:1") != 1 {
+		t.Error(reply)
+	}
+}
+
+func FuzzEvent(f *testing.F) {
+	f.Add(`{"hook_event_name":"x","cwd":"a","tool_name":"edit","tool_input":{"input":"*** Add File: ~/b\n"},"details":{"perFileResults":[{"path":"c"}]}}`)
+	f.Add(`{"hook_event_name":"x","tool_name":"Bash","tool_input":{"command":"git -c gpg.x commit -m a","env":{"A":"b"}},"tool_response":{"stdout":"[a b] c\nerror: x"}}`)
+	f.Fuzz(func(t *testing.T, input string) {
+		e, err := readEvent(strings.NewReader(input))
+		if err != nil {
+			return
+		}
+		for _, file := range append(e.editedFiles("/home"), e.workDir("/home")) {
+			if !filepath.IsAbs(file) {
+				t.Errorf("%q is not absolute", file)
+			}
+		}
+		v, output := shell.Analyse(e.script(), shell.Place{Dir: os.DevNull}), e.result().output
+		for _, command := range v.Commands {
+			tampersWith(command.Argv[0], command.Argv[1:])
+		}
+		if _, line := keyFailure(output); !strings.Contains(output, line) {
+			t.Errorf("the failure %q is not in the output", line)
+		}
+		keyUses(v)
+		committed(v, output)
+	})
 }

@@ -1,8 +1,8 @@
 package kit
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +12,6 @@ import (
 	"otomo/internal/gate/activity"
 	"otomo/internal/gate/paths"
 	"otomo/internal/gate/shell"
-	"otomo/internal/sys/proc"
 )
 
 const (
@@ -58,7 +57,7 @@ func (c *call) watchKeys(ctx context.Context, v shell.Verdict, r result, stop *h
 		uses = slices.DeleteFunc(uses, func(use string) bool { return oneOf(strings.TrimPrefix(use, "git "), transfers) })
 	}
 	line = excerpt(line, 200)
-	c.tell("Otomo: STOP. " + what + " failed (" + line + "), and only the user can mend that. End your turn now and ask them " +
+	c.tell("Otomo: STOP, because " + what + " failed (" + line + "), and only the user can mend that. End your turn now and ask them " +
 		"to unlock their key or restart its agent. Do not restart, reconfigure or bypass GPG, SSH or commit signing: such commands are blocked until they answer.")
 	first := false
 	c.update(func(s *session) { first, s.Stop = s.Stop == nil, &hardStop{what, uses, project} })
@@ -103,6 +102,7 @@ func keyUses(v shell.Verdict) (uses []string) {
 // keyFailure finds the line in which git, GnuPG or OpenSSH says that it could not
 // use a key. A server's refusal of a key is something else, and so is a quoted message.
 func keyFailure(output string) (what, line string) {
+	complaint := ""
 	for line := range strings.Lines(output) {
 		line = strings.TrimRight(line, "\r\n")
 		lower := strings.ToLower(line[:min(len(line), 400)])
@@ -113,95 +113,20 @@ func keyFailure(output string) (what, line string) {
 		case hasAnyPrefix(bare, "no private key found for", "couldn't get agent socket", "couldn't find key in agent", "couldn't sign message",
 			"couldn't load public key"), lower != bare && strings.HasPrefix(bare, "load key") && strings.Contains(bare, "passphrase"):
 			return "SSH signing", line
-		case hasAnyPrefix(lower, "error: gpg failed to sign the data", "error: unable to sign the tag"),
+		case hasAnyPrefix(lower, "error: gpg failed to sign the data", "[gnupg:] failure sign", "[gnupg:] inv_sgnr"),
 			strings.HasPrefix(lower, "gpg: ") && containsAny(lower, "signing failed", "sign failed", "secret key not available",
 				"inappropriate ioctl", "no pinentry", "problem with the agent", "can't connect to the agent", "can't connect to the gpg-agent"):
 			return "GPG signing", line
+		// A signer such as 1Password has words of its own. Git gives up in the same way when it cannot store the object.
+		case hasAnyPrefix(lower, "error: unable to sign the tag"):
+			return "signing", cmp.Or(complaint, line)
+		case hasAnyPrefix(lower, "fatal: failed to write commit object", "error: failed to write commit object") && complaint != "":
+			return "signing", complaint
+		case lower != bare && !containsAny(lower, "object", "unable to", "nul byte", "write error", "no space", "quota"):
+			complaint = line
 		}
 	}
 	return "", ""
-}
-
-// tampers reports whether the line would repair, replace or bypass the user's keys and their agents.
-func (c *call) tampers(v shell.Verdict) bool {
-	// Another HOME hides the configuration that asks for signing.
-	if slices.Contains(v.Sets, "HOME") && keyUses(v) != nil || slices.ContainsFunc(v.Sets, func(name string) bool {
-		return oneOf(name, "GNUPGHOME GPG_TTY GPG_AGENT_INFO PINENTRY_USER_DATA") || hasAnyPrefix(name, "SSH_", "GIT_SSH", "GIT_CONFIG")
-	}) || slices.ContainsFunc(v.Writes, c.isKeySetUp) {
-		return true
-	}
-	var kills, namesAgent bool
-	for _, command := range v.Commands {
-		name, args := filepath.Base(command.Argv[0]), command.Argv[1:]
-		if tampersWith(name, args) {
-			return true
-		}
-		kills = kills || oneOf(name, "kill pkill killall rm unlink ln mv chmod") ||
-			oneOf(name, "systemctl service") && shell.Analyse(proc.Quote(command.Argv...), shell.Place{}).Effect != shell.Read
-		namesAgent = namesAgent || name != "git" && slices.ContainsFunc(args, func(arg string) bool { return c.namesAgent(name, arg) })
-	}
-	return kills && namesAgent
-}
-
-func (c *call) isKeySetUp(path string) bool {
-	socket := c.runner.Getenv("SSH_AUTH_SOCK")
-	return containsAny(path+"/", "/.gnupg/", "/gnupg/S.", "/.ssh/", "/.gitconfig/", "/.git/config/", "/.config/git/config/") ||
-		strings.HasPrefix(path, "/tmp/ssh-") || socket != "" && paths.Within(path, socket)
-}
-
-// namesAgent reports whether an argument stands for a key agent's process or socket.
-func (c *call) namesAgent(program, arg string) bool {
-	if program == "kill" {
-		if name, err := os.ReadFile("/proc/" + filepath.Base(arg) + "/comm"); err == nil {
-			arg = string(name)
-		}
-	}
-	return oneOf(arg, "gpg gpg2") || containsAny(arg, "gpg-agent", "ssh-agent", "pinentry", "keyboxd", "scdaemon", "gnome-keyring", "SSH_AGENT_PID", "SSH_AUTH_SOCK", "/.gnupg", "/.ssh")
-}
-
-func tampersWith(name string, args []string) bool {
-	some := func(prefixes ...string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(strings.ToLower(arg), prefixes...) })
-	}
-	switch name {
-	case "gpg-agent", "ssh-agent", "gpg-preset-passphrase", "keychain", "sshpass":
-		return !some("--version")
-	case "gpgconf":
-		return !some("--list", "--check", "--version")
-	case "gpg-connect-agent":
-		return some("killagent", "reloadagent", "updatestartuptty", "preset_passphrase", "clear_passphrase")
-	case "gpg", "gpg2":
-		return some("--pinentry", "--passphrase", "--homedir", "--gen", "--full-gen", "--quick-", "--import", "--edit-key", "--passwd", "--change-pass", "--delete", "--export-secret")
-	case "ssh-add":
-		return len(args) != 1 || !oneOf(args[0], "-l -L")
-	case "ssh-keygen":
-		return !some("-l")
-	case "ssh", "scp", "sftp":
-		return some("-i", "identityagent", "identityfile", "-oidentityagent", "-oidentityfile")
-	case "env":
-		return some("ssh_auth_sock", "-ussh_auth_sock", "--unset=ssh_auth_sock")
-	case "git":
-		return gitBypasses(args)
-	}
-	return strings.HasPrefix(name, "pinentry")
-}
-
-func gitBypasses(args []string) bool {
-	for i, arg := range args {
-		before := args[max(i-1, 0)]
-		key := hasAnyPrefix(strings.TrimPrefix(strings.ToLower(arg), "--config-env="),
-			"commit.gpgsign", "tag.gpgsign", "tag.forcesign", "push.gpgsign", "gpg.", "user.signingkey", "core.sshcommand", "url.")
-		switch {
-		case before == "-m" || before == "--message":
-		case hasAnyPrefix(arg, "--no-gpg", "--no-sign") && arg != "--no-signoff", arg == "commit-tree", before == "remote" && arg == "set-url":
-			return true
-		case key && (before == "-c" || strings.HasPrefix(arg, "--")):
-			return true
-		case (key || arg == "--remove-section") && slices.Contains(args[:i], "config"):
-			return shell.Analyse("git "+proc.Quote(args...), shell.Place{}).Effect != shell.Read
-		}
-	}
-	return false
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

@@ -30,6 +30,8 @@ type Client struct {
 	ShimFile string
 	// Patience is how long a hook may work and ask. It ends before the client's time-out.
 	Patience time.Duration
+	// MaxOutput, if not 0, is how many bytes of a replaced output reach the model uncut.
+	MaxOutput int
 
 	source string
 }
@@ -49,18 +51,18 @@ func All() []Client {
 	const claudeTools, codexTools = "Bash|Edit|Write|MultiEdit|NotebookEdit", "Bash|apply_patch"
 	hooks := func(tools string) []Hook {
 		return []Hook{
-			{"SessionStart", "", 10},
-			{"UserPromptSubmit", "", 10},
+			{"SessionStart", "", 30},
+			{"UserPromptSubmit", "", 30},
 			{"PreToolUse", tools, 90},
 			{"PostToolUse", tools, 90},
-			{"PreCompact", "", 10},
-			{"Stop", "", 10},
-			{"SessionEnd", "", 3},
+			{"PreCompact", "", 30},
+			{"Stop", "", 30},
+			{"SessionEnd", "", 3}, // the most that Codex allows
 		}
 	}
 	return []Client{
-		{Name: Claude, Title: "Claude Code", Patience: 80 * time.Second, Hooks: append(hooks(claudeTools), Hook{"PostToolUseFailure", "Bash", 90})},
-		{Name: Codex, Title: "Codex", Patience: 80 * time.Second, Hooks: hooks(codexTools)},
+		{Name: Claude, Title: "Claude Code", Patience: 80 * time.Second, MaxOutput: 30_000, Hooks: append(hooks(claudeTools), Hook{"PostToolUseFailure", "Bash", 90})},
+		{Name: Codex, Title: "Codex", Patience: 80 * time.Second, MaxOutput: 10_000, Hooks: hooks(codexTools)},
 		{Name: OMP, Title: "omp", Patience: 25 * time.Second, ShimFile: "extensions/otomo.js", source: "pi.js"},
 		{Name: Pi, Title: "Pi", Patience: 80 * time.Second, ShimFile: "extensions/otomo.js", source: "pi.js"},
 		{Name: OpenCode, Title: "OpenCode", Patience: 80 * time.Second, ShimFile: "plugins/otomo.js", source: "opencode.js"},

@@ -49,21 +49,15 @@ func (s *Store) count(e Entry) error {
 	return errors.Join(err, file.Close())
 }
 
-// lockSavings reads the total, and holds it until the file is closed. It gives
-// up on a holder that is stuck, which must not stall an agent's turn.
+// lockSavings reads the total, and holds it until the file is closed.
 func (s *Store) lockSavings(flags int) (*os.File, Savings, error) {
 	file, err := os.OpenFile(filepath.Join(s.dir, "savings.json"), flags, 0o600)
 	if err != nil {
 		return nil, Savings{}, err
 	}
-	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(time.Millisecond) {
-		if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-			break
-		}
-		if !errors.Is(err, syscall.EWOULDBLOCK) || time.Now().After(deadline) {
-			file.Close()
-			return nil, Savings{}, fmt.Errorf("cannot lock %s: %w", file.Name(), err)
-		}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+		file.Close()
+		return nil, Savings{}, fmt.Errorf("cannot lock %s: %w", file.Name(), err)
 	}
 	var total Savings
 	if json.NewDecoder(file).Decode(&total) != nil {

@@ -35,6 +35,8 @@ export async function Otomo({ directory }) {
 		/** @type {(input: Session, output: { message: { agent: string }, parts: Part[] }) => Promise<void>} */
 		"chat.message": async ({ sessionID }, { message, parts }) => {
 			const typed = parts.filter((part) => !part.synthetic);
+			// OpenCode also writes to itself, which must not end a hard stop.
+			if (typed.length === 0) return;
 			const { context } = await forward("UserPromptSubmit", sessionID, {
 				prompt: typed.flatMap((part) => part.text ?? []).join("\n"),
 			});

@@ -2,7 +2,7 @@ import { send } from "./send.js";
 
 /**
  * @typedef {{ type: string, text?: string }} Part
- * @typedef {{ toolName: string, toolCallId: string, input: object }} Call
+ * @typedef {{ toolName: string, toolCallId: string, parentToolCallId?: string, input: object }} Call
  * @typedef {object} Events
  * @property {object} session_start
  * @property {{ prompt: string }} before_agent_start
@@ -99,9 +99,17 @@ export default function otomo(pi) {
 			tool_response: textOf(result.content),
 			failed: result.isError,
 			details: result.details,
+			for_script: Boolean(result.parentToolCallId),
 		});
 		const added = [notes.get(result.toolCallId), context].filter(Boolean);
 		notes.delete(result.toolCallId);
+		// A script of Pi's made this call, and needs its result whole. The model reads the script's.
+		const parent = result.parentToolCallId;
+		if (parent) {
+			const all = [notes.get(parent), ...added].filter(Boolean);
+			if (all.length > 0) notes.set(parent, all.join("\n\n"));
+			return;
+		}
 		if (!output && added.length === 0) return;
 		const kept = result.content.filter((part) => !output || !part.text);
 		const texts = output ? [output, ...added] : added;

@@ -12,13 +12,26 @@ const hook = { binary: "otomo", client: "pi", patience: 80000 };
  * @property {string} [output] what replaces the tool's output
  */
 
+/** @type {Promise<Reply> | undefined} */
+let ending;
+
+/**
+ * omp and OpenCode do not wait for the end of a turn, so the next event does.
+ * @type {typeof run}
+ */
+export function send(name, event) {
+	const reply = Promise.resolve(ending).then(() => run(name, event));
+	if (name === "Stop") ending = reply;
+	return reply;
+}
+
 /**
  * Any fault gives an empty reply, so that the agent's turn goes on.
  * @param {string} name
  * @param {Record<string, unknown>} event
  * @returns {Promise<Reply>}
  */
-export async function send(name, event) {
+async function run(name, event) {
 	if (process.env.OTOMO_KIT === "off") return {};
 	try {
 		const input = JSON.stringify({ hook_event_name: name, ...event });

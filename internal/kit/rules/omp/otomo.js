@@ -13,13 +13,26 @@ const hook = {"binary":"otomo","client":"omp","patience":25000};
  * @property {string} [output] what replaces the tool's output
  */
 
+/** @type {Promise<Reply> | undefined} */
+let ending;
+
+/**
+ * omp and OpenCode do not wait for the end of a turn, so the next event does.
+ * @type {typeof run}
+ */
+function send(name, event) {
+	const reply = Promise.resolve(ending).then(() => run(name, event));
+	if (name === "Stop") ending = reply;
+	return reply;
+}
+
 /**
  * Any fault gives an empty reply, so that the agent's turn goes on.
  * @param {string} name
  * @param {Record<string, unknown>} event
  * @returns {Promise<Reply>}
  */
-async function send(name, event) {
+async function run(name, event) {
 	if (process.env.OTOMO_KIT === "off") return {};
 	try {
 		const input = JSON.stringify({ hook_event_name: name, ...event });
@@ -41,7 +54,7 @@ async function send(name, event) {
 
 /**
  * @typedef {{ type: string, text?: string }} Part
- * @typedef {{ toolName: string, toolCallId: string, input: object }} Call
+ * @typedef {{ toolName: string, toolCallId: string, parentToolCallId?: string, input: object }} Call
  * @typedef {object} Events
  * @property {object} session_start
  * @property {{ prompt: string }} before_agent_start
@@ -138,9 +151,17 @@ export default function otomo(pi) {
 			tool_response: textOf(result.content),
 			failed: result.isError,
 			details: result.details,
+			for_script: Boolean(result.parentToolCallId),
 		});
 		const added = [notes.get(result.toolCallId), context].filter(Boolean);
 		notes.delete(result.toolCallId);
+		// A script of Pi's made this call, and needs its result whole. The model reads the script's.
+		const parent = result.parentToolCallId;
+		if (parent) {
+			const all = [notes.get(parent), ...added].filter(Boolean);
+			if (all.length > 0) notes.set(parent, all.join("\n\n"));
+			return;
+		}
 		if (!output && added.length === 0) return;
 		const kept = result.content.filter((part) => !output || !part.text);
 		const texts = output ? [output, ...added] : added;
