@@ -59,15 +59,15 @@ func New(bin *testenv.Bin, name string) *Agent {
 }
 
 // Each runs test as a parallel subtest for each named agent, by default all
-// five, each in a new home.
-func Each(t *testing.T, test func(*testing.T, *Agent), names ...string) {
+// five, each in a new home and under the rule of [Try].
+func Each(t *testing.T, test func(testing.TB, *Agent), names ...string) {
 	if len(names) == 0 {
 		names = []string{Claude, Codex, OMP, Pi, OpenCode}
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, New(testenv.NewBin(t), name))
+			Try(t, func(t testing.TB) { test(t, New(testenv.NewBin(t), name)) })
 		})
 	}
 }

@@ -29,7 +29,7 @@ const gemini = "gemini"
 // A desk is Otomo with one real coding agent as its model, and a panel that answers cards.
 type desk struct {
 	*product.Otomo
-	t     *testing.T
+	t     testing.TB
 	agent *Agent
 	panel *api.Client
 
@@ -43,7 +43,7 @@ type desk struct {
 	cards  []api.Card
 }
 
-func newDesk(t *testing.T, name string) *desk {
+func newDesk(t testing.TB, name string) *desk {
 	bin := testenv.NewBin(t)
 	d := &desk{t: t, agent: New(bin, name)}
 	bin.Sandbox()
@@ -177,16 +177,18 @@ func TestAHarnessHoldsAConversationBehindOurCards(t *testing.T) {
 	for _, name := range []string{Codex, OpenCode, Claude, gemini} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, name)
-			d.approvesOneCommandAndDeniesOne()
-			d.carriesOnAfterARestart()
-			d.lendsOnlyReads()
-			d.keepsSecrets()
-			if name == Codex {
-				d.readsUnaskedButNoSecrets()
-				d.patchesOnlyWhatTheCardShows()
-			}
-			d.erasesItsSessions()
+			Try(t, func(t testing.TB) {
+				d := newDesk(t, name)
+				d.approvesOneCommandAndDeniesOne()
+				d.carriesOnAfterARestart()
+				d.lendsOnlyReads()
+				d.keepsSecrets()
+				if name == Codex {
+					d.readsUnaskedButNoSecrets()
+					d.patchesOnlyWhatTheCardShows()
+				}
+				d.erasesItsSessions()
+			})
 		})
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"otomo/internal/testenv"
 )
 
-func runOtomo(t *testing.T, agent *Agent, args ...string) string {
+func runOtomo(t testing.TB, agent *Agent, args ...string) string {
 	t.Helper()
 	Link(agent.Bin, "otomo")
 	out, err := agent.Bin.Runner().Output(t.Context(), proc.Cmd{Argv: append([]string{"otomo"}, args...), Timeout: patience})
@@ -20,7 +20,7 @@ func runOtomo(t *testing.T, agent *Agent, args ...string) string {
 }
 
 // agentFiles describes the home without Otomo's ledger.
-func agentFiles(t *testing.T, agent *Agent) map[string]string {
+func agentFiles(t testing.TB, agent *Agent) map[string]string {
 	data := agent.Bin.Dirs().Data
 	files := testenv.Tree(t, agent.Bin.Home)
 	maps.DeleteFunc(files, func(path, _ string) bool { return strings.HasPrefix(path, data) })
@@ -33,7 +33,7 @@ const (
 )
 
 func TestAnUninstallLeavesEachRealProfileAsItWas(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		agent.Bin.Dirs()
 		runOtomo(t, agent, "install", "kit", "--yes")
 		if session := agent.Run("hello", Say("hi")); session.Sent(stashRule) != (agent.Name != OMP) {
@@ -60,7 +60,7 @@ func TestAnUninstallLeavesEachRealProfileAsItWas(t *testing.T) {
 }
 
 func TestOMPFollowsTheRules(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		runOtomo(t, agent, "install", "kit", "--yes")
 		session := agent.Run("tidy up",
 			Shell("echo 'git stash'"),
@@ -80,7 +80,7 @@ func TestOMPFollowsTheRules(t *testing.T) {
 }
 
 func TestOMPLoadsEveryRuleInANewProfile(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		runOtomo(t, agent, "install", "kit", "--profile", "work", "--yes")
 		agent.Bin.Env = append(agent.Bin.Env, "OMP_PROFILE=work")
 		listed := agent.Command("ttsr", "list")
@@ -94,7 +94,7 @@ func TestOMPLoadsEveryRuleInANewProfile(t *testing.T) {
 }
 
 func TestOMPInstallsThePluginFromTheMarketplace(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		repository, err := filepath.Abs("../..")
 		testenv.Must(t, err)
 		for _, args := range [][]string{{"plugin", "marketplace", "add", repository}, {"plugin", "install", "otomo@otomo"}} {

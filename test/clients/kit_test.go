@@ -15,7 +15,7 @@ import (
 )
 
 // hookUp registers the kit's hooks as the list of clients describes them.
-func hookUp(t *testing.T, agent *Agent) *product.Otomo {
+func hookUp(t testing.TB, agent *Agent) *product.Otomo {
 	client, _ := kit.Find(agent.Name)
 	folder := map[string]string{Claude: ".claude", Codex: ".codex", OMP: ".omp/agent", Pi: ".pi/agent", OpenCode: ".config/opencode"}[agent.Name]
 	if shim := client.Shim(Otomo(t)); shim != nil {
@@ -37,14 +37,14 @@ func hookUp(t *testing.T, agent *Agent) *product.Otomo {
 	return o
 }
 
-func runIn(t *testing.T, agent *Agent, script string) string {
+func runIn(t testing.TB, agent *Agent, script string) string {
 	t.Helper()
-	out, err := agent.Bin.Runner().Output(t.Context(), proc.Cmd{Argv: []string{"bash", "-ec", script}, Dir: agent.Dir})
+	out, err := agent.Bin.Runner().Output(t.Context(), proc.Cmd{Argv: []string{"bash", "-ec", script}, Dir: agent.Dir, Timeout: patience})
 	testenv.Must(t, err)
 	return string(out)
 }
 
-func wantSent(t *testing.T, session Session, texts ...string) {
+func wantSent(t testing.TB, session Session, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		if !session.Sent(text) {
@@ -54,7 +54,7 @@ func wantSent(t *testing.T, session Session, texts ...string) {
 }
 
 func TestUndoReversesAHardResetAndWhatNoSnapshotCoversIsRefused(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		o := hookUp(t, agent)
 		precious := agent.Bin.Write("Documents/thesis.txt", "years of work")
 		runIn(t, agent, "echo unsaved >work.txt")
@@ -78,7 +78,7 @@ func TestUndoReversesAHardResetAndWhatNoSnapshotCoversIsRefused(t *testing.T) {
 }
 
 func TestASigningFailureIsAHardStop(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		hookUp(t, agent)
 		agent.Bin.Link("gpg")
 		agent.Bin.Write(".gnupg/gpg.conf", "no-autostart\n")
@@ -86,7 +86,7 @@ func TestASigningFailureIsAHardStop(t *testing.T) {
 
 		session := agent.Run("commit it", Shell("git commit -am second"), Shell("git commit --no-gpg-sign -am second"))
 
-		wantSent(t, session, "Otomo: STOP. GPG signing failed")
+		wantSent(t, session, "Otomo: STOP, because GPG signing failed")
 		if !strings.Contains(session.Results[1], "only the user may repair or bypass it") || runIn(t, agent, "git log --format=%s") != "first\n" {
 			t.Errorf("the bypass was not blocked: %q", session.Results[1])
 		}
@@ -94,7 +94,7 @@ func TestASigningFailureIsAHardStop(t *testing.T) {
 }
 
 func TestOneSessionRecallsWhatAnotherChanged(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		o := hookUp(t, agent)
 		o.Configure("kit.recall = 'once'")
 		agent.Bin.Link("gofmt")
@@ -109,7 +109,7 @@ func TestOneSessionRecallsWhatAnotherChanged(t *testing.T) {
 }
 
 func TestNoisyOutputIsFoldedAndItsStatusKept(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		o := hookUp(t, agent)
 		// OpenCode drops what it has not read when a command exits, so this writes once, and lingers.
 		agent.Bin.Link("sleep")
@@ -141,7 +141,7 @@ echo "$report"; sleep 1; exit $2`)
 }
 
 func TestTheShellOfAnAgentThatMayNotEditOnlyReads(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		hookUp(t, agent).Configure("kit.read_only = true")
 		agent.Args = map[string][]string{
 			Claude: {"--permission-mode=plan"}, OpenCode: {"--agent", "plan"}, Pi: {"--tools", "read,bash"}, OMP: {"--tools", "read,bash"},
@@ -189,4 +189,17 @@ func TestTheShimsAreTypedAndClean(t *testing.T) {
 			t.Errorf("%s:\n%s%s", argv[0], res.Stdout, res.Stderr)
 		}
 	}
+}
+
+func TestAScriptOfPisGetsTheWholeResultAndTheModelTheNotes(t *testing.T) {
+	Each(t, func(t testing.TB, agent *Agent) {
+		hookUp(t, agent)
+		agent.Args = []string{"--tools", "bash,codemode"}
+		agent.Bin.Script("check", `i=0; while [ $i -lt 100 ]; do i=$((i+1)); echo "--- PASS: Test$i (0.00s)"; done; exit 3`)
+		code, err := json.Marshal(object{"code": `const r = await tools.bash({command: "rm work.txt; check"});
+			return r.output.trim().split("\n").length + " lines, status " + r.exit_code`})
+		testenv.Must(t, err)
+
+		wantSent(t, agent.Run("check it", Call("codemode", string(code))), "100 lines, status 3", "otomo undo")
+	}, Pi)
 }

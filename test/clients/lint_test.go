@@ -8,6 +8,7 @@ import (
 
 	"otomo/internal/kit/lint"
 	"otomo/internal/testenv"
+	"otomo/test/product"
 )
 
 func TestAProjectsBiomeLintsAnEditedFile(t *testing.T) {
@@ -18,9 +19,10 @@ func TestAProjectsBiomeLintsAnEditedFile(t *testing.T) {
 	path := bin.Write("p/src/a.ts", "debugger;\n")
 	testenv.Must(t, os.Symlink(filepath.Dir(Program(t, "biome"))+"/../node_modules", filepath.Join(bin.Home, "p/node_modules")))
 	var got string
-	for try := 0; got == "" && try < 5; try++ { // On a busy machine, it may give up.
+	product.Eventually(t, "Biome answers in time", func() bool {
 		got = lint.File(t.Context(), bin.Runner(), path)
-	}
+		return got != ""
+	})
 	if !strings.Contains(got, "\na.ts:1:1: lint/suspicious/noDebugger") {
 		t.Errorf("got %q", got)
 	}

@@ -13,7 +13,7 @@ import (
 func TestEachAgentDrivesTheDesktopWithThePrintedSetUp(t *testing.T) {
 	for _, transport := range []string{"--http=false", "--http"} {
 		t.Run(transport, func(t *testing.T) {
-			Each(t, func(t *testing.T, agent *Agent) {
+			Each(t, func(t testing.TB, agent *Agent) {
 				omarchy := omarchytest.Install(agent.Bin)
 				o := product.New(t, Otomo(t), agent.Bin.Env)
 				o.ServeMCP()
@@ -27,22 +27,24 @@ func TestEachAgentDrivesTheDesktopWithThePrintedSetUp(t *testing.T) {
 }
 
 func TestClaudeCodeTakesThePrintedCommandAndCarriesAYes(t *testing.T) {
-	agent := New(testenv.NewBin(t), Claude)
-	omarchy := omarchytest.Install(agent.Bin)
-	o := product.New(t, Otomo(t), agent.Bin.Env)
-	o.ServeMCP()
-	_, err := agent.Bin.Runner().Output(t.Context(), proc.Cmd{
-		Argv: []string{"sh", "-c", o.OK("mcp", "config", "claude")},
-		Env:  []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1"},
-	})
-	testenv.Must(t, err)
-	agent.Args = []string{"--allowedTools=mcp__omarchy"}
-	// A hook answers the form, in the user's place.
-	answer := agent.Bin.Write("answer.json", `{"hookSpecificOutput":{"hookEventName":"Elicitation","action":"accept","content":{"allow":"once"}}}`)
-	agent.Bin.Write(".claude/settings.json", `{"hooks":{"Elicitation":[{"hooks":[{"type":"command","command":"cat `+answer+`"}]}]}}`)
-	// No daemon runs yet, so the bridge has to start one.
-	session := agent.Run("reboot", MCP("omarchy_run", `{"route":"omarchy system reboot"}`))
-	if !omarchy.Ran("omarchy-system-reboot") || !strings.Contains(o.OK("activity", "--json"), `"accepted"`) {
-		t.Error(session.Results)
-	}
+	Each(t, func(t testing.TB, agent *Agent) {
+		omarchy := omarchytest.Install(agent.Bin)
+		o := product.New(t, Otomo(t), agent.Bin.Env)
+		o.ServeMCP()
+		_, err := agent.Bin.Runner().Output(t.Context(), proc.Cmd{
+			Timeout: patience,
+			Argv:    []string{"sh", "-c", o.OK("mcp", "config", "claude")},
+			Env:     []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1"},
+		})
+		testenv.Must(t, err)
+		agent.Args = []string{"--allowedTools=mcp__omarchy"}
+		// A hook answers the form, in the user's place.
+		answer := agent.Bin.Write("answer.json", `{"hookSpecificOutput":{"hookEventName":"Elicitation","action":"accept","content":{"allow":"once"}}}`)
+		agent.Bin.Write(".claude/settings.json", `{"hooks":{"Elicitation":[{"hooks":[{"type":"command","command":"cat `+answer+`"}]}]}}`)
+		// No daemon runs yet, so the bridge has to start one.
+		session := agent.Run("reboot", MCP("omarchy_run", `{"route":"omarchy system reboot"}`))
+		if !omarchy.Ran("omarchy-system-reboot") || !strings.Contains(o.OK("activity", "--json"), `"accepted"`) {
+			t.Error(session.Results)
+		}
+	}, Claude)
 }

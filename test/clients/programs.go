@@ -3,7 +3,7 @@
 // The script named install in this folder fetches them. A package that uses
 // them calls [Main] from its TestMain; a test then reads:
 //
-//	clients.Each(t, func(t *testing.T, agent *clients.Agent) {
+//	clients.Each(t, func(t testing.TB, agent *clients.Agent) {
 //		session := agent.Run("look around", clients.Shell("ls"), clients.Say("done"))
 //		// session.Results[0] is what the model was told of ls.
 //	})

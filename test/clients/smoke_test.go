@@ -18,7 +18,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 func TestEachAgentTakesEveryKindOfStep(t *testing.T) {
-	Each(t, func(t *testing.T, agent *Agent) {
+	Each(t, func(t testing.TB, agent *Agent) {
 		server := mcp.NewServer(&mcp.Implementation{Name: "otomo", Version: "1"}, nil)
 		mcp.AddTool(server, &mcp.Tool{Name: "greet", Description: "Greets"},
 			func(_ context.Context, _ *mcp.CallToolRequest, in struct {
@@ -50,4 +50,19 @@ func TestEachAgentTakesEveryKindOfStep(t *testing.T) {
 			t.Errorf("the model was told %q", session.Results)
 		}
 	})
+}
+
+func TestAFailedAttemptIsCleanedUpAndTriedAgain(t *testing.T) {
+	var steps []string
+	Try(t, func(t testing.TB) {
+		first := steps == nil
+		t.Cleanup(func() { steps = append(steps, "clean") })
+		if steps = append(steps, "start"); first {
+			t.Fatal("the first attempt is meant to fail")
+		}
+		steps = append(steps, "end")
+	})
+	if got := strings.Join(steps, " "); got != "start clean start end clean" {
+		t.Error(got)
+	}
 }

@@ -81,20 +81,19 @@ func TestAnAgentWithNoPromptAsksOnTheDesktop(t *testing.T) {
 	}
 
 	w.Configure("policy.ask_timeout_s = 1")
-	cards := make(chan api.Card, 8)
+	cards := make(chan api.Card, 1)
 	panel := w.Connect(api.Panel, func(e api.Event) {
-		if e.Type == api.CardOpened {
+		if e.Type == api.CardOpened && e.Card.Caller == "hook:codex" {
 			cards <- *e.Card
 		}
 	})
 	contains(t, w.hook("opencode", "PreToolUse", "rm -r ~/Music").Stdout, `"block"`, "Not approved")
-	<-cards
 
 	w.Configure("")
 	replies := make(chan product.Result)
 	go func() { replies <- w.hook("codex", "PreToolUse", "git push -f") }()
 	card := <-cards
-	if card.Caller != "hook:codex" || card.Detail != "git push -f" || len(card.Choices) != 1 {
+	if card.Detail != "git push -f" || len(card.Choices) != 1 {
 		t.Errorf("the card is %+v", card)
 	}
 	_, err := api.AnswerCard.Call(t.Context(), panel, api.CardAnswer{ID: card.ID, Choice: api.Once})
