@@ -3,15 +3,12 @@
 package session
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/godbus/dbus/v5"
 
@@ -25,7 +22,6 @@ const (
 	display    = "WAYLAND_DISPLAY"
 
 	systemPath = "/usr/local/bin:/usr/bin:/bin"
-	busTimeout = 5 * time.Second
 )
 
 // A Session is the desktop that the user is logged in to, if there is one.
@@ -76,58 +72,6 @@ func (s *Session) refresh() {
 	s.environ = make([]string, 0, len(env))
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		s.environ = append(s.environ, name+"="+env[name])
-	}
-}
-
-// Bus returns the shared connection to the session bus, and makes a new one if
-// it was lost. It never starts a bus. The caller must not close it.
-func (s *Session) Bus() (*dbus.Conn, error) {
-	address := parse(s.Environ())[busAddress]
-	s.busMu.Lock()
-	defer s.busMu.Unlock()
-	if s.bus != nil && s.bus.Connected() && s.address == address {
-		return s.bus, nil
-	}
-	s.closeBus()
-	if !strings.HasPrefix(address, "unix:") {
-		return nil, errors.New("there is no session bus; log in to the desktop")
-	}
-	conn, err := connect(address)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach the session bus: %w", err)
-	}
-	s.bus, s.address = conn, address
-	return conn, nil
-}
-
-func connect(address string) (*dbus.Conn, error) {
-	conn, err := dbus.Dial(address)
-	if err != nil {
-		return nil, err
-	}
-	// The handshake has no deadline of its own.
-	defer time.AfterFunc(busTimeout, func() { conn.Close() }).Stop()
-	if err = conn.Auth(nil); err == nil {
-		err = conn.Hello()
-	}
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
-// Close closes the connection to the bus, if one was made.
-func (s *Session) Close() {
-	s.busMu.Lock()
-	defer s.busMu.Unlock()
-	s.closeBus()
-}
-
-func (s *Session) closeBus() {
-	if s.bus != nil {
-		s.bus.Close()
-		s.bus = nil
 	}
 }
 
