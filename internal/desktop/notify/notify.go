@@ -38,12 +38,11 @@ type Notification struct {
 	// Opens is the page of the panel that a click opens: "ask", "digest",
 	// "activity" or "settings". With none, a click does nothing of ours.
 	Opens string
-	// Replaces is an earlier notification to take the place of.
-	Replaces ID
 }
 
-// An ID names a notification that was sent. Zero names none.
-type ID uint32
+// An ID names a notification that was sent. Zero names none. Every server counts
+// from 1, so the upper half says which server the number in the lower half is from.
+type ID uint64
 
 // A Notifier talks to the session's notification server.
 type Notifier struct {
@@ -52,12 +51,22 @@ type Notifier struct {
 
 	mu       sync.Mutex
 	watching *dbus.Conn
-	clicks   map[ID][]string
+	server   server
+}
+
+// A server is one run of a notification server.
+type server struct {
+	conn *dbus.Conn
+	// name is its unique name on conn's bus.
+	name string
+	// base is the upper half of its notifications' IDs.
+	base   ID
+	clicks map[uint32][]string
 }
 
 // New returns a Notifier. It connects when it is first used.
 func New(bus func() (*dbus.Conn, error), runner *proc.Runner) *Notifier {
-	return &Notifier{bus: bus, runner: runner, clicks: map[ID][]string{}}
+	return &Notifier{bus: bus, runner: runner}
 }
 
 // Send shows a notification.
@@ -83,30 +92,39 @@ func (n *Notifier) Send(ctx context.Context, note Notification) (ID, error) {
 		}
 	}
 	body := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text.Cut(text.Clean(note.Body), maxBody))
-	var id uint32
+	var number uint32
+	var name string
 	err = conn.Object(service, path).CallWithContext(ctx, service+".Notify", 0,
-		AppName, uint32(note.Replaces), "", text.Line(note.Summary, maxSummary), body, actions, hints, int32(-1)).Store(&id)
+		AppName, uint32(0), "", text.Line(note.Summary, maxSummary), body, actions, hints, int32(-1)).Store(&number)
+	if err == nil {
+		err = conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, service).Store(&name)
+	}
 	if err != nil {
-		return 0, fmt.Errorf("sending a notification: %w", err)
+		return 0, fmt.Errorf("no notification server answers: %w", err)
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if delete(n.clicks, ID(id)); click != nil {
-		n.clicks[ID(id)] = click
+	if n.server.conn != conn || n.server.name != name {
+		n.server = server{conn: conn, name: name, base: n.server.base + 1<<32, clicks: map[uint32][]string{}}
 	}
-	return ID(id), nil
+	if click != nil {
+		n.server.clicks[number] = click
+	}
+	return n.server.base + ID(number), nil
 }
 
-// Withdraw takes a notification off the screen, if it is still there.
+// Withdraw takes a notification off the screen, if it is still there. It tells only
+// the server that showed it: to the next one, the number means another app's.
 func (n *Notifier) Withdraw(ctx context.Context, id ID) {
-	if id == 0 {
+	n.mu.Lock()
+	s := n.server
+	n.mu.Unlock()
+	if id == 0 || id>>32 != s.base>>32 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if conn, err := n.bus(); err == nil {
-		conn.Object(service, path).CallWithContext(ctx, service+".CloseNotification", 0, uint32(id))
-	}
+	s.conn.Object(s.name, path).CallWithContext(ctx, service+".CloseNotification", 0, uint32(id))
 }
 
 // watch follows clicks for as long as the connection lasts.
@@ -135,10 +153,11 @@ func (n *Notifier) follow(signal *dbus.Signal) {
 	if !clicked && signal.Name != service+".NotificationClosed" || len(signal.Body) == 0 {
 		return
 	}
-	id, _ := signal.Body[0].(uint32)
+	number, _ := signal.Body[0].(uint32)
 	n.mu.Lock()
-	click := n.clicks[ID(id)]
-	delete(n.clicks, ID(id))
+	click := n.server.clicks[number]
+	clicked = clicked && signal.Sender == n.server.name
+	delete(n.server.clicks, number)
 	n.mu.Unlock()
 	if clicked && click != nil {
 		if _, err := n.runner.Detach(proc.Cmd{Argv: click}); err != nil {

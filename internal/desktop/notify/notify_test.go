@@ -8,6 +8,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"otomo/internal/desktop/notify"
+	"otomo/internal/desktop/session"
 	"otomo/internal/testenv"
 )
 
@@ -76,5 +77,33 @@ func TestANotificationIsPlainTextOpensThePanelAndIsWithdrawn(t *testing.T) {
 	n.Withdraw(t.Context(), id)
 	if closed := <-s.closed; closed != 7 {
 		t.Errorf("closed %d", closed)
+	}
+}
+
+func TestAnIDMeansNothingToTheNextServer(t *testing.T) {
+	bin := testenv.NewBin(t)
+	address := bin.Bus()
+	login := session.New(bin.Env)
+	defer login.Close()
+	n := notify.New(login.Bus, bin.Runner())
+	s := server{make(chan shown, 1), make(chan uint32, 2)}
+	var ids []notify.ID
+	for range 2 {
+		conn, err := dbus.Connect(address)
+		testenv.Must(t, err)
+		t.Cleanup(func() { conn.Close() })
+		testenv.Must(t, conn.Export(s, path, service))
+		_, err = conn.RequestName(service, dbus.NameFlagAllowReplacement|dbus.NameFlagReplaceExisting)
+		testenv.Must(t, err)
+		id, err := n.Send(t.Context(), notify.Notification{Summary: "Both number it 7"})
+		testenv.Must(t, err)
+		<-s.shown
+		ids = append(ids, id)
+	}
+	if n.Withdraw(t.Context(), ids[0]); len(s.closed) > 0 {
+		t.Error("the new server was told to close its own 7")
+	}
+	if n.Withdraw(t.Context(), ids[1]); <-s.closed != 7 {
+		t.Error("another was closed")
 	}
 }
