@@ -33,7 +33,11 @@ type Track struct {
 // Playing returns up to four tracks. It starts no player, and leaves out those
 // that are paused or do not answer at once.
 func Playing(ctx context.Context, bus *dbus.Conn) ([]Track, error) {
-	names, err := players(ctx, bus)
+	return playing(ctx, bus, patience)
+}
+
+func playing(ctx context.Context, bus *dbus.Conn, patience time.Duration) ([]Track, error) {
+	names, err := players(ctx, bus, max(patience, time.Second))
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	tracks := make([]Track, len(names))
@@ -46,8 +50,8 @@ func Playing(ctx context.Context, bus *dbus.Conn) ([]Track, error) {
 	return tracks[:min(len(tracks), maxTracks)], err
 }
 
-func players(ctx context.Context, bus *dbus.Conn) ([]string, error) {
-	listing, cancel := context.WithTimeout(ctx, time.Second)
+func players(ctx context.Context, bus *dbus.Conn, patience time.Duration) ([]string, error) {
+	listing, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var names []string
 	if err := bus.BusObject().CallWithContext(listing, "org.freedesktop.DBus.ListNames", 0).Store(&names); err != nil {

@@ -15,7 +15,7 @@ const commandTime = 2 * time.Second
 // them again, but for any that the user has stopped meanwhile. It works after ctx has ended.
 func Pause(ctx context.Context, bus *dbus.Conn) (tracks []Track, resume func()) {
 	ctx = context.WithoutCancel(ctx)
-	names, _ := players(ctx, bus) // then there is nothing to pause
+	names, _ := players(ctx, bus, commandTime) // then there is nothing to pause
 	var (
 		mu     sync.Mutex
 		paused []string
