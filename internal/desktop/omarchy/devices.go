@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 )
 
@@ -27,39 +26,22 @@ func (o *Omarchy) probeJSON(ctx context.Context, into any, argv ...string) error
 	return err
 }
 
-// level reads "Volume: 0.40 [MUTED]".
-func (o *Omarchy) level(ctx context.Context, node string) (level float64, muted bool, err error) {
-	out, err := o.runner.Output(ctx, proc.Cmd{Argv: []string{"wpctl", "get-volume", node}, Env: []string{"LC_ALL=C"}, Timeout: probeTimeout})
-	if err != nil {
-		return 0, false, err
-	}
-	if _, err := fmt.Sscanf(string(out), "Volume: %f", &level); err != nil {
-		return 0, false, errors.New("there is no such audio device")
-	}
-	return level, strings.Contains(string(out), "MUTED"), nil
-}
-
-func (o *Omarchy) volume(node string) reader {
-	return func(ctx context.Context) (string, error) {
-		level, _, err := o.level(ctx, node)
-		return fmt.Sprintf("%.0f%%", level*100), err
-	}
-}
-
-func (o *Omarchy) muted(node string) reader {
-	return func(ctx context.Context) (string, error) {
-		_, muted, err := o.level(ctx, node)
-		return onIf(muted), err
-	}
-}
-
 func (o *Omarchy) playing(ctx context.Context) (string, error) {
 	var status struct{ HasPlayer, Playing bool }
-	err := o.probeJSON(ctx, &status, ShellBinary, "media", "status")
-	if err == nil && !status.HasPlayer {
-		err = errors.New("no media player is running")
+	answer, err := o.Call(ctx, "media", "status")
+	switch {
+	case err != nil:
+		return "", err
+	case json.Unmarshal([]byte(answer), &status) != nil:
+		return "", unexpected(ShellBinary, answer)
+	case !status.HasPlayer:
+		return "", errors.New("no media player is running")
 	}
-	return onIf(status.Playing), err
+	return onIf(status.Playing), nil
+}
+
+func (o *Omarchy) doNotDisturb(ctx context.Context) (string, error) {
+	return o.Call(ctx, "notifications", "isDnd")
 }
 
 func (o *Omarchy) brightness(ctx context.Context) (string, error) {

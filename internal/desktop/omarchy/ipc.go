@@ -9,11 +9,15 @@ import (
 	"slices"
 	"strings"
 
+	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 )
 
 // ShellBinary is the command that carries an IPC call to the shell.
 const ShellBinary = "omarchy-shell"
+
+// notReady begins Quickshell's answer to everything, until its config has loaded.
+const notReady = "Not ready to accept queries"
 
 // A Target is one IPC handler of the running shell.
 type Target struct {
@@ -48,13 +52,16 @@ func (o *Omarchy) Targets(ctx context.Context, refresh bool) ([]Target, error) {
 		return nil, err
 	}
 	out, err := o.probe(ctx, "qs", "ipc", "-n", "-p", filepath.Join(root, "shell"), "show")
-	if o.targets = parseTargets(out); o.targets == nil {
-		if err == nil {
-			err = errors.New("it lists no targets")
-		}
-		return nil, fmt.Errorf("the Omarchy shell does not answer (`omarchy restart shell` starts it): %w", err)
+	_, missing := errors.AsType[*proc.MissingError](err)
+	switch o.targets = parseTargets(out); {
+	case o.targets != nil:
+		return o.targets, nil
+	case missing || ctx.Err() != nil:
+		return nil, err
+	case strings.HasPrefix(out, notReady):
+		return nil, errShellStarting
 	}
-	return o.targets, nil
+	return nil, errShellDown
 }
 
 func parseTargets(listing string) []Target {
@@ -112,21 +119,37 @@ func (o *Omarchy) Call(ctx context.Context, target, method string, args ...strin
 	if err != nil {
 		return "", err
 	}
-	answer, err := o.probe(ctx, append([]string{ShellBinary}, args...)...)
-	if err == nil && Declined(answer) {
-		return "", fmt.Errorf("the shell answered %q to %s %s", answer, target, method)
+	res, err := o.runner.Run(ctx, proc.Cmd{Argv: append([]string{ShellBinary}, args...), Timeout: probeTimeout})
+	if err == nil {
+		err = CallError(res)
 	}
-	return answer, err
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(string(res.Stdout)), nil
 }
 
-// Declined reports whether an IPC answer means that nothing was done. Such a
-// call still exits with 0.
-func Declined(answer string) bool {
-	switch strings.TrimSpace(answer) {
-	case "unknown", "unhandled", "error", "failed", "missing-pam":
-		return true
+var (
+	errShellDown     = errors.New("the Omarchy shell does not answer; `omarchy restart shell` starts it")
+	errShellStarting = errors.New("the Omarchy shell is still starting; try again in a moment")
+)
+
+// CallError says why a run of [ShellBinary] did nothing, or returns nil. Several
+// such failures are only words on stdout, with an exit status of 0.
+func CallError(res *proc.Result) error {
+	answer, complaint := strings.TrimSpace(string(res.Stdout)), text.Line(string(res.Stderr), 200)
+	switch {
+	case strings.HasPrefix(answer, notReady) || strings.HasSuffix(complaint, "is not ready"):
+		return errShellStarting
+	case res.TimedOut || strings.HasSuffix(complaint, "is not running") || strings.HasSuffix(complaint, "is not responding"):
+		return errShellDown
+	case res.ExitCode != 0:
+		return fmt.Errorf("the shell refused the call, with status %d: %s", res.ExitCode, complaint)
+	case strings.HasPrefix(answer, "Unable to parse argument"),
+		slices.Contains([]string{"unknown", "unhandled", "error", "failed", "missing-pam"}, answer):
+		return fmt.Errorf("the shell did nothing, and answered %q", text.Line(answer, 200))
 	}
-	return false
+	return nil
 }
 
 // Locked reports whether the shell says that the screen is locked.

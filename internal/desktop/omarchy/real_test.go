@@ -85,21 +85,3 @@ func TestSearchUnderstandsEverydayWords(t *testing.T) {
 		t.Error("fewer than 80% come first, or fewer than 90% are among the first five")
 	}
 }
-
-// BenchmarkSearch includes the check that the registry is still current.
-func BenchmarkSearch(b *testing.B) {
-	o, _ := stubbed(b)
-	search := func(query string) {
-		r, err := o.Registry(b.Context())
-		testenv.Must(b, err)
-		r.Search(query, 20, false)
-	}
-	search("warm up")
-	for name, query := range map[string]string{"plain": "make the screen warmer", "typos": "chnage the walpaper"} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				search(query)
-			}
-		})
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -37,7 +38,6 @@ type (
 
 // Setting returns the setting of that name, or nil. Undo steps store the names.
 func (o *Omarchy) Setting(name string) *Setting {
-	const sink, source = "@DEFAULT_AUDIO_SINK@", "@DEFAULT_AUDIO_SOURCE@"
 	switch name {
 	case "theme":
 		return &Setting{func(context.Context) (string, error) { return o.currentTheme(), nil }, o.set("omarchy-theme-set")}
@@ -53,11 +53,11 @@ func (o *Omarchy) Setting(name string) *Setting {
 		return &Setting{o.printed("powerprofilesctl", "get"), o.set("omarchy-powerprofiles-set", "autodetect")}
 
 	case "volume":
-		return &Setting{o.volume(sink), o.set("wpctl", "set-volume", sink)}
+		return o.ofSpeakers(Setting{o.volume, o.set("wpctl", "set-volume", defaultSink)}, o.sinkVolume)
 	case "mute":
-		return &Setting{o.muted(sink), o.flip("wpctl", "set-mute", sink, "toggle")}
+		return o.ofSpeakers(Setting{o.muted(defaultSink), o.flip("wpctl", "set-mute", defaultSink, "toggle")}, o.sinkMute)
 	case "mic_mute":
-		return &Setting{o.muted(source), o.flip("omarchy-audio-input-mute")}
+		return &Setting{o.muted(defaultSource), o.flip("omarchy-audio-input-mute")}
 	case "output":
 		return &Setting{o.printed("pactl", "get-default-sink"), o.setDevice("omarchy-audio-output-set-default")}
 	case "input":
@@ -76,7 +76,7 @@ func (o *Omarchy) Setting(name string) *Setting {
 	case "night_temperature":
 		return &Setting{o.nightTemperature, o.set("hyprctl", "hyprsunset", "temperature")}
 	case "do_not_disturb":
-		return &Setting{o.printed(ShellBinary, "notifications", "isDnd"), o.flip("omarchy-toggle-notification-silencing")}
+		return &Setting{o.doNotDisturb, o.flip("omarchy-toggle-notification-silencing")}
 	case "lock":
 		return &Setting{Read: func(ctx context.Context) (string, error) { return onIf(o.Locked(ctx)), nil }}
 
@@ -89,7 +89,8 @@ func (o *Omarchy) Setting(name string) *Setting {
 	case "suspend_in_menu":
 		return o.flag("toggles/suspend-off", Off, "omarchy-toggle-suspend")
 	case "touchpad", "touchscreen":
-		return o.flag("toggles/hypr/"+name+"-disabled.lua", Off, "omarchy-toggle-"+name)
+		file := "toggles/hypr/" + name + "-disabled"
+		return &Setting{o.flagged(Off, file+".lua", file+"-name"), o.flip("omarchy-toggle-" + name)} // the second in newer Omarchy
 	case "gaps":
 		return o.flag("toggles/hypr/window-no-gaps.lua", Off, "omarchy-hyprland-window-gaps-toggle")
 	case "square_single_window":
@@ -138,11 +139,15 @@ func (s *Setting) Await(ctx context.Context, reached func(string) bool) (string,
 
 // flag is a setting that has the value ifPresent while a file exists.
 func (o *Omarchy) flag(file, ifPresent string, toggle ...string) *Setting {
-	read := func(context.Context) (string, error) {
+	return &Setting{o.flagged(ifPresent, file), o.flip(toggle...)}
+}
+
+func (o *Omarchy) flagged(ifPresent string, files ...string) reader {
+	return func(context.Context) (string, error) {
 		_, err := o.router()
-		return onIf(exists(o.state(file)) == (ifPresent == On)), err
+		present := slices.ContainsFunc(files, func(file string) bool { return exists(o.state(file)) })
+		return onIf(present == (ifPresent == On)), err
 	}
-	return &Setting{read, o.flip(toggle...)}
 }
 
 func onIf(on bool) string {

@@ -9,6 +9,7 @@ package commands
 import (
 	"context"
 	"sync"
+	"time"
 
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate/undo"
@@ -21,6 +22,7 @@ type Commands struct {
 	box     *tools.Box
 	omarchy *omarchy.Omarchy
 	desk    *windows.Desk
+	grace   time.Duration
 
 	// changing keeps one call's readings from taking in another's change.
 	changing sync.Mutex
@@ -28,7 +30,7 @@ type Commands struct {
 
 // Register adds the tools to box.
 func Register(box *tools.Box, o *omarchy.Omarchy, desk *windows.Desk) *Commands {
-	cs := &Commands{box: box, omarchy: o, desk: desk}
+	cs := &Commands{box: box, omarchy: o, desk: desk, grace: launchGrace}
 	core := func(name string, hints tools.Hint, description string) tools.Tool {
 		return tools.Tool{Name: "omarchy_" + name, Description: description, Family: tools.Core, Hints: hints}
 	}

@@ -35,6 +35,7 @@ func newDesk(t *testing.T) *desk {
 	b := toolstest.New(t)
 	placing := windows.NewDesk(b.Box, hypr.New(b.Box.Runner.Getenv), apps.New(b.Box.Runner))
 	d := &desk{b, omarchytest.Install(b.Bin), hyprtest.Start(b.Bin), placing, commands.Register(b.Box, omarchy.New(b.Box.Runner), placing)}
+	d.commands.AwaitLaunchers()
 	d.hypr.Edit(func(s *hyprtest.State) { s.Monitors = append(s.Monitors, hypr.Monitor{ID: 1, Name: "DP-2", Scale: 1}) })
 	return d
 }
@@ -169,6 +170,36 @@ func TestBadNamesAreRefusedBeforeAnyCard(t *testing.T) {
 	}
 }
 
+func TestANewerOmarchyIsReadWhereItWrites(t *testing.T) {
+	d := newDesk(t)
+	d.fake.Script("omarchy-toggle-touchpad", "flip toggles/hypr/touchpad-disabled-name")
+	d.fake.Add(omarchy.Command{Binary: "omarchy-monitor-state"}, `printf '70\neDP-1\n[{"name":"eDP-1"}]\non\n'`)
+	// Behind an equalizer, the default sink stays at full volume.
+	d.fake.Add(omarchy.Command{Binary: "omarchy-audio-output-sink"}, "echo alsa_output.real")
+	d.fake.Script("wpctl", "echo Volume: 1.00")
+	d.fake.Script("pactl", `case $1.$2 in
+get-sink-volume.alsa_output.real) get volume; echo "Volume: front-left: 32768 /  $value% / -18.06 dB,   front-right: 32768 /  $value% / -18.06 dB" ;;
+set-sink-volume.alsa_output.real) put volume "${3%\%}" ;;
+get-sink-mute.alsa_output.real) echo Mute: no ;;
+*) exit 1 ;;
+esac`)
+	for call, want := range map[string]string{
+		`toggle {"feature":"touchpad","state":"off"}`: `"touchpad":"off"`,
+		`audio {"level":"30"}`:                        `"volume":"30%"`,
+	} {
+		before := d.state()
+		if r := d.do(call); r.Problem != "" || !strings.Contains(string(r.JSON), want) {
+			t.Errorf("%s gave %s", call, r.JSON)
+		}
+		if r := d.Undo(); r.Problem != "" || !maps.Equal(d.state(), before) {
+			t.Errorf("undoing %s gave %s, and left %v", call, r.JSON, d.state())
+		}
+	}
+	if r := d.do(`system_status {}`); !strings.Contains(string(r.JSON), `"monitor":[{"name":"eDP-1"}]`) {
+		t.Errorf("the status is %s", r.JSON)
+	}
+}
+
 func TestAChangeThatDidNotHappenIsAFailure(t *testing.T) {
 	d := newDesk(t)
 	d.fake.Script("omarchy-audio-output-volume", "exit 0")
@@ -218,12 +249,17 @@ func TestQuietFailuresAreReported(t *testing.T) {
 
 func TestServerLimitsHold(t *testing.T) {
 	d := newDesk(t)
-	d.Configure("[server]\ntimeout_ms = 300\nmax_output_b = 1024")
-	d.fake.Add(omarchy.Command{Binary: "omarchy-chatter"}, "while :; do echo more; done")
+	d.Link("sleep")
+	d.fake.Add(omarchy.Command{Binary: "omarchy-chatter"}, "printf '%9999s' more")
+	d.fake.Add(omarchy.Command{Binary: "omarchy-dawdle"}, "sleep 600")
 	d.User.Answer = api.Once
-	r := d.do("omarchy chatter")
-	if r.Fields["timed_out"] != true || r.Fields["truncated"] != true || len(r.JSON) > 2000 || !d.Caller.Exposed.Load() {
+	d.Configure("server.max_output_b = 1024")
+	if r := d.do("omarchy chatter"); r.Fields["truncated"] != true || len(r.JSON) > 2000 || !d.Caller.Exposed.Load() {
 		t.Errorf("got %.2000s", r.JSON)
+	}
+	d.Configure("server.timeout_ms = 100")
+	if r := d.do("omarchy dawdle"); r.Fields["timed_out"] != true {
+		t.Errorf("got %s", r.JSON)
 	}
 }
 

@@ -113,14 +113,16 @@ func (cs *Commands) execute(ctx context.Context, k *call, e *execution) error {
 		Stdout: string(res.Stdout), Stderr: string(res.Stderr), TimedOut: res.TimedOut, Truncated: res.Truncated,
 	}
 	switch {
+	case k.command.Binary == omarchy.ShellBinary:
+		if err := omarchy.CallError(res); err != nil {
+			e.Error = err.Error()
+		}
 	case res.TimedOut:
 		e.Hint = "give it a longer timeout_ms, or detach it"
 	case res.ExitCode != 0 && k.command.Args != "":
 		e.Hint = "usage: " + k.command.Route + " " + k.command.Args
 	case res.ExitCode != 0:
 		e.Hint = k.command.Summary
-	case k.command.Binary == omarchy.ShellBinary && omarchy.Declined(e.Stdout):
-		e.Error = "the shell did nothing, and answered " + strings.TrimSpace(e.Stdout)
 	}
 	return nil
 }
@@ -154,7 +156,7 @@ func (cs *Commands) detach(ctx context.Context, k *call, e *execution) error {
 			e.ExitCode, e.Detached, e.Stderr = &code, false, string(said[max(0, len(said)-lastWords):])
 			e.Error = k.command.Route + " failed at once"
 		}
-	case <-time.After(launchGrace):
+	case <-time.After(cs.grace):
 	case <-ctx.Done():
 	}
 	return nil

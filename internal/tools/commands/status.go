@@ -47,9 +47,11 @@ func (cs *Commands) status(ctx context.Context, c *gate.Caller) *tools.Result {
 			// Whoever runs a wireless network chooses its name.
 			result.Outside = strings.HasPrefix(p.output, "wifi")
 		}
-		// The last line lists the monitors, after bare values that repeat it.
-		if p.field == "monitor" {
-			status[p.field] = parseOutput(p.output[strings.LastIndexByte(p.output, '\n')+1:])
+		// One line lists the monitors, among bare values that repeat it.
+		for line := range strings.Lines(p.output) {
+			if p.field == "monitor" && strings.HasPrefix(line, "[") {
+				status[p.field] = parseOutput(line)
+			}
 		}
 	}
 	return result

@@ -42,7 +42,7 @@ func Install(bin *testenv.Bin) *Fake {
 	}
 	for name, value := range map[string]string{
 		"volume": "50", "mute": "off", "mic_mute": "off", "output": "speakers", "brightness": "70", "playing": "true",
-		"dnd": "off", "temperature": "6500", "locked": "false", "font": "Fira Code", "reminders": "",
+		"dnd": "off", "temperature": "6500", "locked": "false", "font": "Fira Code", "reminders": "", "shell": "up",
 	} {
 		f.Set(name, value)
 	}
@@ -111,7 +111,7 @@ func (f *Fake) Theme() string {
 
 // Get returns a piece of state: volume, brightness or temperature (numbers);
 // mute, mic_mute or dnd (on, off); playing or locked (true, false); output;
-// font; or reminders (their timers).
+// font; reminders (their timers); or shell (up, starting, down).
 func (f *Fake) Get(name string) string {
 	return strings.TrimSpace(read(filepath.Join(f.Root, "state", name)))
 }
