@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"log/slog"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -105,23 +104,10 @@ func (s *Server) followOmarchy(ctx context.Context) {
 }
 
 func (s *Server) followDesktop(ctx context.Context) {
-	started := make(chan struct{}, 1)
-	go func() {
-		defer close(started)
-		listening := false
-		// Without Hyprland nothing changes, and a read says why.
-		_, _ = s.Hypr.Until(ctx, math.MaxInt64, func() (bool, error) {
-			if listening {
-				s.updated(stateURI)
-				time.Sleep(stateInterval)
-			} else {
-				listening = true
-				started <- struct{}{}
-			}
-			return false, nil
-		})
-	}()
-	<-started
+	s.Hypr.Follow(ctx, func() {
+		s.updated(stateURI)
+		time.Sleep(stateInterval)
+	})
 }
 
 // updated tells subscribers that resources have changed. A list stands for its

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func newWorld(t *testing.T, setUp ...func(*testenv.Bin)) *world {
 	})
 	self, err := os.Executable()
 	testenv.Must(t, err)
-	w.Otomo = product.New(t, self, append(w.bin.Env, asOtomo+"=1", "GORACE=atexit_sleep_ms=0 log_path="+races))
+	w.Otomo = product.New(t, self, append(slices.Clip(w.bin.Env), asOtomo+"=1", "GORACE=atexit_sleep_ms=0 log_path="+races))
 	w.UseModel(w.model.URL)
 	return w
 }

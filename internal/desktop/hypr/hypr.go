@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -70,6 +72,8 @@ func (c *Client) request(ctx context.Context, request string) ([]byte, error) {
 		return nil, ctx.Err()
 	case err != nil:
 		return nil, fmt.Errorf("no answer from Hyprland: %w", err)
+	case len(reply) == 0:
+		return nil, errors.New("no answer from Hyprland, which may have exited")
 	}
 	return reply, nil
 }
@@ -142,4 +146,35 @@ func (c *Client) Until(ctx context.Context, limit time.Duration, done func() (bo
 			return false, ctx.Err()
 		}
 	}
+}
+
+// Follow calls changed after each burst of events, and when Hyprland comes or goes,
+// until ctx ends. It returns once it is listening, or has found no Hyprland.
+func (c *Client) Follow(ctx context.Context, changed func()) {
+	// Nothing announces a new Hyprland, so it is looked for, ever more seldom.
+	const firstRetry, lastRetry = 100 * time.Millisecond, 10 * time.Second
+	started := make(chan struct{})
+	start := sync.OnceFunc(func() { close(started) })
+	go func() {
+		for retry, first := firstRetry, true; ; retry = min(2*retry, lastRetry) {
+			listened := false
+			_, _ = c.Until(ctx, math.MaxInt64, func() (bool, error) { // it ends only with Hyprland or ctx
+				if start(); !first {
+					changed()
+				}
+				first, listened, retry = false, true, firstRetry
+				return false, nil
+			})
+			first = false
+			if start(); listened && ctx.Err() == nil {
+				changed()
+			}
+			select {
+			case <-time.After(retry):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	<-started
 }

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"image"
-	"math/rand/v2"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -51,22 +49,6 @@ func TestWorkspacesWithNullIDsStayApart(t *testing.T) {
 	}
 }
 
-func TestAnyNameArrivesAsText(t *testing.T) {
-	client, server := start(t)
-	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{`"`, `\`, "\n", "]]", "})", ";", "/", "\x00", "7", "é", "\xff", "--"}
-	for range 100 {
-		var b strings.Builder
-		for range random.IntN(8) {
-			b.WriteString(pieces[random.IntN(len(pieces))])
-		}
-		name := "w" + b.String()
-		testenv.Must(t, client.Do(t.Context(), hypr.Send(hyprtest.Files, hypr.Space{Name: name})))
-		if got := server.Window(hyprtest.Files).Workspace.Name; got != name {
-			t.Fatalf("%q arrived as %q", name, got)
-		}
-	}
-}
-
 func TestBadAddressesAndRefusalsAreErrors(t *testing.T) {
 	client, _ := start(t)
 	for _, address := range []string{"", "0x", "b1", `0xb1"`, "0x_1", "0x+1"} {
@@ -104,4 +86,30 @@ func TestAStaleSignatureIsAbsence(t *testing.T) {
 	if _, err := hypr.New(bin.Runner().Getenv).Locked(t.Context()); !errors.Is(err, hypr.ErrAbsent) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestARoundedScaleStillGivesTheMonitorsTrueArea(t *testing.T) {
+	for m, want := range map[hypr.Monitor]image.Point{
+		{Width: 3840, Height: 2160, Scale: 1.67}:      {2304, 1296},
+		{Width: 3840, Height: 2160, Scale: 1.6666666}: {2304, 1296},
+		{Width: 2560, Height: 1440, Scale: 1.33}:      {1920, 1080},
+		{Width: 2256, Height: 1504, Scale: 1.57}:      {1440, 960},
+		{Width: 1920, Height: 1080, Scale: 1.3}:       {1477, 831},
+	} {
+		if got := m.Rect().Size(); got != want {
+			t.Errorf("%dx%d at %v is %v, want %v", m.Width, m.Height, m.Scale, got, want)
+		}
+	}
+}
+
+func FuzzNamesArriveAsText(f *testing.F) {
+	f.Add("\"})]];/\\\n\x007\xff--")
+	bin := testenv.NewBin(f)
+	client, server := hypr.New(bin.Runner().Getenv), hyprtest.Start(bin)
+	f.Fuzz(func(t *testing.T, name string) {
+		testenv.Must(t, client.Do(t.Context(), hypr.Send(hyprtest.Files, hypr.Space{Name: "w" + name})))
+		if got := server.Window(hyprtest.Files).Workspace.Name; got != "w"+name {
+			t.Fatalf("%q arrived as %q", name, got)
+		}
+	})
 }

@@ -63,11 +63,22 @@ type Monitor struct {
 
 // Rect is the monitor's area in screen coordinates, which windows also use.
 func (m Monitor) Rect() image.Rectangle {
-	w, h := int(math.Round(float64(m.Width)/m.Scale)), int(math.Round(float64(m.Height)/m.Scale))
+	scale := m.trueScale()
+	w, h := int(math.Round(float64(m.Width)/scale)), int(math.Round(float64(m.Height)/scale))
 	if m.Transform%2 == 1 {
 		w, h = h, w
 	}
 	return image.Rect(m.X, m.Y, m.X+w, m.Y+h)
+}
+
+// trueScale undoes the rounding to two decimals of Hyprland before 0.56.2. A
+// scale is in steps of 1/120, and divides both sides without a remainder.
+func (m Monitor) trueScale() float64 {
+	const steps = 120
+	if n := int(math.Round(m.Scale * steps)); n > 0 && m.Width*steps%n == 0 && m.Height*steps%n == 0 {
+		return float64(n) / steps
+	}
+	return m.Scale
 }
 
 // Shows reports whether a workspace is on display on the monitor.

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"otomo/internal/desktop/hypr"
+	"otomo/internal/sys/proc"
 	"otomo/internal/testenv"
 )
 
@@ -65,10 +66,12 @@ type State struct {
 
 // A Server answers as Hyprland 0.56 does.
 type Server struct {
-	bin *testenv.Bin
+	bin     *testenv.Bin
+	sockets []net.Listener
 
 	mu        sync.Mutex
 	state     State
+	exited    bool
 	listeners []net.Conn
 	hook      func(request string, state *State)
 }
@@ -89,21 +92,54 @@ func Start(bin *testenv.Bin) *Server {
 	files.Workspace, files.Floating, files.At, files.Size = hypr.Numbered(2), true, [2]int{100, 120}, [2]int{600, 400}
 	s.state.focus(Terminal)
 
-	dir := filepath.Join(bin.Runtime, "hypr", "test")
+	s.listen("test")
+	t.Cleanup(s.Exit)
+	bin.Env = append(bin.Env, "HYPRLAND_INSTANCE_SIGNATURE=test", "XDG_DATA_DIRS="+bin.Home+"/system/share", "XDG_CONFIG_DIRS="+bin.Home+"/system/xdg")
+	return s
+}
+
+func (s *Server) listen(instance string) (dir string) {
+	t := s.bin.T()
+	dir = filepath.Join(s.bin.Runtime, "hypr", instance)
 	testenv.Must(t, os.MkdirAll(dir, 0o700))
 	for name, serve := range map[string]func(net.Conn){".socket.sock": s.answer, ".socket2.sock": s.subscribe} {
 		listener, err := net.Listen("unix", filepath.Join(dir, name))
 		testenv.Must(t, err)
-		t.Cleanup(func() { listener.Close() })
+		s.sockets = append(s.sockets, listener)
 		go func() {
 			for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 				serve(conn)
 			}
 		}()
 	}
-	t.Cleanup(s.HangUp)
-	bin.Env = append(bin.Env, "HYPRLAND_INSTANCE_SIGNATURE=test", "XDG_DATA_DIRS="+bin.Home+"/system/share", "XDG_CONFIG_DIRS="+bin.Home+"/system/xdg")
-	return s
+	return dir
+}
+
+// Exit closes the sockets, and every connection to them.
+func (s *Server) Exit() {
+	s.mu.Lock()
+	s.exited = true
+	s.mu.Unlock()
+	for _, socket := range s.sockets {
+		socket.Close()
+	}
+	s.HangUp()
+}
+
+// Restart serves again after [Server.Exit], under a signature that only its lock file tells.
+func (s *Server) Restart() {
+	// The lock names a process, whose environment is taken for the desktop's.
+	s.bin.Script("Hyprland", "echo; read -r line")
+	child, err := s.bin.Runner().Start(s.bin.T().Context(), proc.Cmd{Argv: []string{"Hyprland"}})
+	testenv.Must(s.bin.T(), err)
+	s.bin.T().Cleanup(child.Stop)
+	_, err = child.Stdout.Read(make([]byte, 1))
+	testenv.Must(s.bin.T(), err)
+	s.mu.Lock()
+	s.exited = false
+	s.mu.Unlock()
+	lock := filepath.Join(s.listen(fmt.Sprint("test_", child.PID)), "hyprland.lock")
+	testenv.Must(s.bin.T(), os.WriteFile(lock, fmt.Appendf(nil, "%d\nwayland-1\n", child.PID), 0o600))
 }
 
 // Edit reads or changes the state, and then wakes whoever waits for events.
@@ -164,6 +200,10 @@ func (s *Server) HangUp() {
 func (s *Server) subscribe(conn net.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.exited { // since it was accepted
+		conn.Close()
+		return
+	}
 	s.listeners = append(s.listeners, conn)
 	// Unlike Hyprland, we may accept a listener after a later change.
 	s.announce()
