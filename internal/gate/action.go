@@ -27,12 +27,15 @@ const (
 	Root          Effect = "root"
 )
 
+// Safe reports whether the effect runs unasked.
+func (e Effect) Safe() bool { return e == Read || e == Reversible }
+
 // Tier groups the effects as MCP clients know them: safe, guarded or blocked.
 func (e Effect) Tier() string {
-	switch e {
-	case Read, Reversible:
+	switch {
+	case e.Safe():
 		return "safe"
-	case Root:
+	case e == Root:
 		return "blocked"
 	}
 	return "guarded"

@@ -98,15 +98,17 @@ func (g *Gate) admit(ctx context.Context, c *Caller, a Action) (Consent, error) 
 	switch {
 	case refusal != nil:
 		return "", refusal
-	case a.Effect.Tier() == "safe":
+	case a.Effect.Safe():
 		return "", nil
 	case c.Picked:
 		return Accepted, nil
 	case allows(policy, a):
 		return Allowed, nil
 	}
-	if granted, err := g.granted(ctx, c, a); err != nil || granted {
-		return Granted, err
+	if granted, err := g.granted(ctx, c, a); err != nil {
+		return "", err
+	} else if granted {
+		return Granted, nil
 	}
 	if policy.DangerousAutoApprove && a.Effect != Sends {
 		return AutoApproved, nil
@@ -137,7 +139,7 @@ func (g *Gate) Forecast(a Action) Forecast {
 	switch {
 	case refusal != nil:
 		return Forecast{Refusal: refusal}
-	case a.Effect.Tier() == "safe" || allows(policy, a) || policy.DangerousAutoApprove && a.Effect != Sends:
+	case a.Effect.Safe() || allows(policy, a) || policy.DangerousAutoApprove && a.Effect != Sends:
 		return Forecast{}
 	case !policy.Ask:
 		return Forecast{Refusal: refuse(a, "this needs approval, and policy.ask is off")}

@@ -14,7 +14,7 @@ import (
 // raise applies the rules that hold for every tool. They never lower an effect.
 func (g *Gate) raise(c *Caller, a Action) Action {
 	ask := func(reason string, scope *Scope) {
-		if a.Effect.Tier() == "safe" {
+		if a.Effect.Safe() {
 			a.Effect, a.Reason, a.Scope = Consequential, reason, scope
 			// An allow rule names the command, not what this call would expose.
 			a.exposes = true

@@ -67,7 +67,7 @@ func Judge(registry *omarchy.Registry, at Place, c *omarchy.Command, args []stri
 	if c.Binary == omarchy.ShellBinary && slices.ContainsFunc(args, omarchy.Splits) {
 		v.raise(gate.RunsAnything, "the shell would split an argument in square brackets into another call")
 	}
-	if r.effect.Tier() != "safe" {
+	if !r.effect.Safe() {
 		// Arguments of no reviewed form may be anything: commands, or paths.
 		v.followCommands(registry, rest)
 		v.Reads = append(v.Reads, possiblePaths(at, rest)...)
@@ -78,10 +78,10 @@ func Judge(registry *omarchy.Registry, at Place, c *omarchy.Command, args []stri
 	switch {
 	case v.Effect == gate.Input:
 		v.Scope = at.Typing
-	case v.Effect.Tier() != "safe" && !v.Types: // the same keys do something else in another window
+	case !v.Effect.Safe() && !v.Types: // the same keys do something else in another window
 		v.Scope = gate.Exactly(at.Dir, append([]string{c.Binary}, args...)...)
 	}
-	v.Outside = r.outside || r.effect.Tier() != "safe" && r.changes == nil
+	v.Outside = r.outside || !r.effect.Safe() && r.changes == nil
 	if name != plugin+".status" && strings.Contains(strings.ToLower(strings.Join(args, " ")), plugin) {
 		v.Forbidden = "Otomo's own plugin is closed to every tool"
 	}
@@ -133,7 +133,7 @@ func harmless(rules []*rule) string {
 	var forms []string
 	for _, r := range rules {
 		switch {
-		case r.effect.Tier() != "safe":
+		case !r.effect.Safe():
 		case r.shape.source == "":
 			forms = append(forms, "no arguments")
 		default:
@@ -156,7 +156,7 @@ func Outline(c *omarchy.Command) gate.Action {
 		r.reason = "it is judged as the IPC call that it carries"
 	case rules != nil:
 		*r = *rules[len(rules)-1]
-		if r.effect.Tier() != "safe" {
+		if !r.effect.Safe() {
 			r.reason += harmless(rules)
 		}
 	}
@@ -173,7 +173,7 @@ func (v *Verdict) raiseForRoot(c *omarchy.Command, rules []*rule) {
 	switch {
 	case c.RequiresSudo:
 		v.raise(gate.Root, "Omarchy says that it needs sudo")
-	case c.CallsSudo && v.Effect.Tier() != "safe":
+	case c.CallsSudo && !v.Effect.Safe():
 		v.raise(gate.Root, "its script calls sudo or pkexec")
 	case c.CallsSudo && !knownToEscalate:
 		v.raise(gate.Unknown, "its script has begun to call sudo or pkexec since Otomo reviewed it")

@@ -67,7 +67,7 @@ func TestEffects(t *testing.T) {
 			if v.Effect != want {
 				t.Errorf("%s is %s, want %s", call, v.Effect, want)
 			}
-			if asks := want.Tier() != "safe"; (asks && !v.Types) != (v.Scope != nil) || asks != (v.Reason != "") {
+			if asks := !want.Safe(); (asks && !v.Types) != (v.Scope != nil) || asks != (v.Reason != "") {
 				t.Errorf("%s has scope %v and reason %q", call, v.Scope, v.Reason)
 			}
 		}
@@ -105,7 +105,7 @@ func TestTablesAreWellFormed(t *testing.T) {
 		for name, rules := range table {
 			worst := 0
 			for i, r := range rules {
-				rank, safe := slices.Index(mildestFirst, r.effect), r.effect.Tier() == "safe"
+				rank, safe := slices.Index(mildestFirst, r.effect), r.effect.Safe()
 				if rank < worst {
 					t.Errorf("%s: %q is no effect, or follows a worse one", name, r.effect)
 				}
@@ -141,7 +141,7 @@ func TestRealScriptsRaiseNoHarmlessForm(t *testing.T) {
 		}
 		for _, r := range rules {
 			v := Verdict{Action: gate.Action{Effect: r.effect}}
-			if v.raiseForRoot(c, rules); v.Effect != r.effect && r.effect.Tier() == "safe" {
+			if v.raiseForRoot(c, rules); v.Effect != r.effect && r.effect.Safe() {
 				t.Errorf("%s %s no longer runs unasked: %s", c.Route, r.shape.source, v.Reason)
 			} else if v.Effect != r.effect {
 				t.Logf("%s is raised: %s", c.Route, v.Reason)

@@ -55,7 +55,7 @@ func (cs *Commands) Judge(ctx context.Context, argv []string) (gate.Action, bool
 	case found.Command != nil:
 		unknown := action
 		action = routes.Judge(registry, at, found.Command, found.Args).Action
-		if action.Effect.Tier() == "safe" && (!ours || !cs.namesExist(ctx, found, at)) {
+		if action.Effect.Safe() && (!ours || !cs.namesExist(ctx, found, at)) {
 			action.Effect, action.Reason, action.Scope = gate.Unknown, "it may not be what Otomo has reviewed", unknown.Scope
 		}
 	}

@@ -211,7 +211,7 @@ func (t *tool) judgeEach(ctx context.Context, v shell.Verdict, a *gate.Action) e
 			a.Forbidden = route.Forbidden
 		case route.Effect == gate.Root || route.Effect == gate.Sends && a.Effect != gate.Root:
 			a.Effect = route.Effect
-		case route.Effect.Tier() == "safe" && len(v.Commands) == 1 && strings.HasPrefix(route.Route, "omarchy "):
+		case route.Effect.Safe() && len(v.Commands) == 1 && strings.HasPrefix(route.Route, "omarchy "):
 			return fmt.Errorf("call omarchy_run with route %q instead: it needs no approval there", route.Route)
 		}
 	}
