@@ -14,15 +14,16 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/sys/atomicfile"
 	"otomo/internal/sys/text"
+	"otomo/internal/tools"
 )
 
 func (a *app) toolCommand() *cobra.Command {
 	list := command("list", "List the tools; --json adds their parameters", 0, 0, func(ctx context.Context, _ []string) error {
-		tools, err := call(ctx, a, api.ListTools, api.None{})
+		offered, err := call(ctx, a, api.ListTools, api.None{})
 		if err != nil {
 			return err
 		}
-		return showList(a, tools, "Every tool is switched off.", func(t api.Tool) []string {
+		return showList(a, offered, "Every tool is switched off.", func(t api.Tool) []string {
 			first, _, _ := strings.Cut(t.Description, ". ")
 			return []string{t.Name, text.Cut(strings.TrimSuffix(first, "."), 90)}
 		})
@@ -73,11 +74,14 @@ func toolArguments(args []string) (raw json.RawMessage, err error) {
 	case len(args) == 0:
 		return nil, nil
 	case args[0] == "-":
-		if raw, err = io.ReadAll(io.LimitReader(os.Stdin, 16<<20)); err != nil {
+		if raw, err = io.ReadAll(io.LimitReader(os.Stdin, tools.MaxArguments+1)); err != nil {
 			return nil, err
 		}
 	default:
 		raw = []byte(args[0])
+	}
+	if len(raw) > tools.MaxArguments {
+		return nil, tools.ErrTooLarge
 	}
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &object); err != nil {

@@ -2,13 +2,11 @@ package mcp
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"otomo/internal/desktop/omarchy"
-	"otomo/internal/tools"
 )
 
 // maxCompletions is the protocol's limit.
@@ -39,7 +37,7 @@ func (s *Server) complete(ctx context.Context, req *sdk.CompleteRequest) (*sdk.C
 }
 
 func (s *Server) readable(r resource) bool {
-	offered := r.tool == "" || slices.ContainsFunc(s.Box.Offered(true), func(t *tools.Tool) bool { return t.Name == r.tool })
+	offered := r.tool == "" || s.Box.Offers(s.Box.Find(r.tool))
 	return offered && s.Box.Gate.Forecast(r.action(r.uri)).Refusal == nil
 }
 

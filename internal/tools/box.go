@@ -17,8 +17,11 @@ import (
 	"otomo/internal/sys/text"
 )
 
-// maxArguments bounds one call's arguments, and so the largest file that a call can write.
-const maxArguments = 4 << 20
+// MaxArguments bounds one call's arguments, and so the largest file that a call can write.
+const MaxArguments = 4 << 20
+
+// ErrTooLarge refuses arguments past [MaxArguments].
+var ErrTooLarge = errors.New("the arguments are larger than 4 MiB")
 
 // Deps is what every family of tools works with.
 type Deps struct {
@@ -59,15 +62,14 @@ func (b *Box) Find(name string) *Tool { return b.byName[name] }
 // Offered lists the tools that a caller may use now.
 func (b *Box) Offered(outside bool) []*Tool {
 	cfg := b.Config.Current()
-	return slices.DeleteFunc(slices.Clone(b.all), func(t *Tool) bool {
-		return outside && t.Private || disabled(cfg, t) || t.unready(cfg) != nil
-	})
+	return slices.DeleteFunc(slices.Clone(b.all), func(t *Tool) bool { return outside && t.Private || !offers(cfg, t) })
 }
 
 // Offers reports whether one tool is switched on and ready.
-func (b *Box) Offers(t *Tool) bool {
-	cfg := b.Config.Current()
-	return !disabled(cfg, t) && t.unready(cfg) == nil
+func (b *Box) Offers(t *Tool) bool { return offers(b.Config.Current(), t) }
+
+func offers(cfg *config.Config, t *Tool) bool {
+	return t != nil && !disabled(cfg, t) && t.unready(cfg) == nil
 }
 
 func disabled(cfg *config.Config, t *Tool) bool {
@@ -151,8 +153,8 @@ func (b *Box) plan(ctx context.Context, c *gate.Caller, name string, args json.R
 		return nil, NotFound("tool", name, names)
 	case disabled(cfg, t):
 		return nil, &gate.Refusal{Message: name + " is switched off in tools.disabled", Tier: gate.Root.Tier()}
-	case len(args) > maxArguments:
-		return nil, fmt.Errorf("the arguments are larger than %d MiB", maxArguments>>20)
+	case len(args) > MaxArguments:
+		return nil, ErrTooLarge
 	}
 	if err := t.unready(cfg); err != nil {
 		return nil, err

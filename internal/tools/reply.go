@@ -66,10 +66,7 @@ func (b *Box) reply(c *gate.Caller, summary string, result *Result, err error, r
 	}
 	keys := b.Keys()
 	r.JSON = mapStrings(r.JSON, func(s string) string {
-		for _, key := range keys {
-			s = strings.ReplaceAll(s, key, redact.Mark)
-		}
-		if (result.Outside || err != nil) && !reveal {
+		if s = withoutKeys(s, keys); (result.Outside || err != nil) && !reveal {
 			s = redact.Credentials(s)
 		}
 		return s
@@ -81,6 +78,16 @@ func (b *Box) reply(c *gate.Caller, summary string, result *Result, err error, r
 		}
 	}
 	return r
+}
+
+// Concealed returns outside text as a model gets it: without Otomo's keys, or any credential.
+func (b *Box) Concealed(s string) string { return redact.Credentials(withoutKeys(s, b.Keys())) }
+
+func withoutKeys(s string, keys []string) string {
+	for _, key := range keys {
+		s = strings.ReplaceAll(s, key, redact.Mark)
+	}
+	return s
 }
 
 func describe(err error) any {

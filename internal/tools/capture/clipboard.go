@@ -13,7 +13,6 @@ import (
 	"otomo/internal/desktop/screen"
 	"otomo/internal/gate"
 	"otomo/internal/gate/undo"
-	"otomo/internal/sys/redact"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
 )
@@ -84,7 +83,7 @@ func (c *camera) copy(ctx context.Context, data []byte) (*tools.Result, error) {
 	step := &undo.Step{Kind: undoCopy, Summary: "Put back what was on the clipboard"}
 	// What cannot be read, or must not be stored, is no reason not to copy.
 	old, err := c.screen.Paste(ctx, append(screen.TextTypes(), "image/png", "")...)
-	if err != nil || old.Partial || c.holdsCredential(old.Data) {
+	if held := string(old.Data); err != nil || old.Partial || old.Type != "image/png" && c.box.Concealed(held) != held {
 		old, step.Summary = screen.Clip{}, "Clear the clipboard"
 		reply["note"] = "what it held was secret, too large or unreadable, so undo will only clear it"
 	}
@@ -93,16 +92,6 @@ func (c *camera) copy(ctx context.Context, data []byte) (*tools.Result, error) {
 		return nil, err
 	}
 	return &tools.Result{Data: reply, Undo: step}, nil
-}
-
-func (c *camera) holdsCredential(data []byte) bool {
-	s := string(data)
-	for _, key := range c.box.Keys() {
-		if strings.Contains(s, key) {
-			return true
-		}
-	}
-	return utf8.ValidString(s) && redact.Credentials(s) != s
 }
 
 // put copies, and reads the clipboard back.

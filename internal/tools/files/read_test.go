@@ -193,6 +193,10 @@ func TestCredentialsInOrdinaryFilesStayHidden(t *testing.T) {
 			t.Errorf("got %s", s)
 		}
 	}
+	b.Write("backup", "-----BEGIN PGP PRIVATE KEY BLOCK-----\nComment: mine\n\n"+body+"\n-----END PGP PRIVATE KEY BLOCK-----\n")
+	if got := found(b.OK("grep_files", args{"pattern": "QUJD"})); len(got) > 0 {
+		t.Errorf("an OpenPGP key shows: %q", got)
+	}
 	if got := found(b.OK("grep_files", args{"pattern": "ghp_a1"})); len(got) > 0 {
 		t.Errorf("a guess was confirmed: %q", got)
 	}

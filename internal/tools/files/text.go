@@ -66,10 +66,11 @@ func eachLine(ctx context.Context, r *bufio.Reader, reveal bool, visit func(numb
 			line = append(line[:len(line)-2], '\n')
 		}
 		switch body := bytes.TrimSpace(line); {
-		case bytes.HasSuffix(body, []byte("PRIVATE KEY-----")):
+		case bytes.HasSuffix(body, []byte("PRIVATE KEY-----")) || bytes.HasSuffix(body, []byte("PRIVATE KEY BLOCK-----")):
 			inKey = !reveal && bytes.Contains(body, []byte("-----BEGIN"))
 		case inKey && isBase64(body):
 			line = append(line[:0], redact.Mark+"\n"...)
+		case inKey && (len(body) == 0 || bytes.Contains(body, []byte(": "))): // the headers of an OpenPGP or encrypted key
 		default:
 			inKey = false
 		}

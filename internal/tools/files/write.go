@@ -59,20 +59,12 @@ func (f family) planEdit(_ context.Context, c *gate.Caller, p editParams) (*tool
 	old, telling := toLF(p.Old), t.secret
 	ch, err := f.prepare(t, func(d document) (string, error) {
 		// Text that the caller was not shown could be a guess at a credential.
-		if shown := f.shown(d.text); shown != d.text && !strings.Contains(toLF(shown), old) {
+		if shown := f.Concealed(d.text); shown != d.text && !strings.Contains(toLF(shown), old) {
 			telling = true
 		}
 		return d.replace(old, toLF(p.New))
 	})
 	return f.step(t, "Edit", ch, err, telling)
-}
-
-// shown returns a file's text as a model gets it.
-func (f family) shown(content string) string {
-	for _, key := range f.Keys() {
-		content = strings.ReplaceAll(content, key, redact.Mark)
-	}
-	return redact.Credentials(content)
 }
 
 // replace matches whatever the line ends are, and leaves those outside the match alone.
@@ -113,7 +105,7 @@ func (f family) prepare(t target, rewrite func(document) (string, error)) (chang
 	if ch.to, err = rewrite(d); err != nil {
 		return change{}, err
 	}
-	if strings.Count(ch.to, redact.Mark) > strings.Count(d.text, redact.Mark) && f.shown(d.text) != d.text {
+	if strings.Count(ch.to, redact.Mark) > strings.Count(d.text, redact.Mark) && f.Concealed(d.text) != d.text {
 		return change{}, errHidden
 	}
 	if !before.Exists {

@@ -27,7 +27,7 @@ func NewReviewer(box *tools.Box, judge Judge) Reviewer {
 		if action.Types {
 			action.Scope = nil
 		}
-		if !slices.Contains(box.Offered(false), box.Find(name)) {
+		if !box.Offers(box.Find(name)) {
 			action.Forbidden = name + " is switched off in tools.disabled"
 		}
 		return action

@@ -12,7 +12,6 @@ import (
 
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/gate"
-	"otomo/internal/sys/text"
 	"otomo/internal/tools"
 )
 
@@ -59,7 +58,7 @@ func (d *Desk) planWindow(ctx context.Context, c *gate.Caller, p windowParams) (
 		return step, nil
 	case "close":
 		step.Effect, step.Summary, step.Reason = gate.Consequential, "Close "+name, "unsaved work in it may be lost"
-		step.Detail = fmt.Sprintf("%s, on workspace %s", cmp.Or(text.Cut(w.Title, 240), name), nameOf(w.Workspace))
+		step.Detail = fmt.Sprintf("%s, on workspace %s", cmp.Or(titleOf(w), name), nameOf(w.Workspace))
 		step.Scope = &gate.Scope{Key: "close:" + w.Class, Words: "close windows of " + name}
 		step.Run = func(ctx context.Context) (*tools.Result, error) {
 			return &tools.Result{Data: map[string]any{"closed": w.Address, "class": classOf(w)}}, d.close(ctx, refOf(w))
