@@ -173,3 +173,16 @@ func BenchmarkCall(b *testing.B) {
 		exchange(call)
 	}
 }
+
+func TestASetUpNamesTheFileThatItsClientReads(t *testing.T) {
+	bin := testenv.NewBin(t)
+	bin.Env = append(bin.Env, "CODEX_HOME="+bin.Home+"/work/", "CLAUDE_CONFIG_DIR=/srv/claude", "GEMINI_CLI_HOME=relative")
+	host := Host{Dirs: bin.Dirs(), Program: "otomo", Getenv: bin.Runner().Getenv}
+	for client, want := range map[string]string{
+		"codex": "~/work/config.toml", "claude": "/srv/claude/.claude.json", "gemini": "~/.gemini/settings.json", "omp": "~/.omp/agent/mcp.json",
+	} {
+		if setup, err := host.Setup(api.MCPSetup{Client: client}); err != nil || setup.File != want {
+			t.Errorf("%s: %q, %v", client, setup.File, err)
+		}
+	}
+}

@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"otomo/internal/api"
+	"otomo/internal/gate/paths"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/xdg"
@@ -76,23 +78,36 @@ func (h Host) Setup(want api.MCPSetup) (Setup, error) {
 	setup, table, encode := Setup{Client: app.Title}, "mcpServers", indentedJSON
 	switch app.ID {
 	case "claude":
-		setup.File = "~/.claude.json"
+		setup.File = h.folder("CLAUDE_CONFIG_DIR", "~") + "/.claude.json"
 		if !want.HTTP {
 			setup.Command = h.claudeCommand()
 		}
 	case "codex":
-		setup.File, table, encode, entry["tool_timeout_sec"] = "~/.codex/config.toml", "mcp_servers", toml.Marshal, clientTimeout
+		setup.File = h.folder("CODEX_HOME", "~/.codex") + "/config.toml"
+		table, encode, entry["tool_timeout_sec"] = "mcp_servers", toml.Marshal, clientTimeout
 	case "opencode":
-		setup.File, table, entry["timeout"] = "~/.config/opencode/opencode.json", "mcp", clientTimeout*1000
+		setup.File = h.folder("XDG_CONFIG_HOME", "~/.config") + "/opencode/opencode.json"
+		table, entry["timeout"] = "mcp", clientTimeout*1000
 	case "gemini":
-		setup.File, entry["timeout"] = "~/.gemini/settings.json", clientTimeout*1000
+		setup.File, entry["timeout"] = h.folder("GEMINI_CLI_HOME", "~")+"/.gemini/settings.json", clientTimeout*1000
 	case "omp":
-		setup.File, entry["timeout"] = "~/.omp/agent/mcp.json", clientTimeout*1000
+		setup.File, entry["timeout"] = h.folder("PI_CODING_AGENT_DIR", "~/.omp/agent")+"/mcp.json", clientTimeout*1000
 	}
 	config, err := encode(object{table: object{serverName: entry}})
 	// The file may have that table already, and TOML allows it only once.
 	setup.Config = strings.TrimPrefix(strings.TrimSpace(string(config)), "[mcp_servers]\n") + "\n"
 	return setup, err
+}
+
+// folder returns where a variable has moved a client's files, as Omarchy's accounts do.
+func (h Host) folder(variable, usual string) string {
+	dir := filepath.Clean(h.Getenv(variable))
+	if !filepath.IsAbs(dir) {
+		return usual
+	} else if paths.Within(h.Dirs.Home, dir) {
+		return "~" + dir[len(h.Dirs.Home):]
+	}
+	return dir
 }
 
 func indentedJSON(v any) ([]byte, error) { return json.MarshalIndent(v, "", "  ") }
