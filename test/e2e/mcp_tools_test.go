@@ -73,9 +73,10 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 		offered[tool.Name] = tool
 	}
 	var page strings.Builder
-	page.WriteString("# Tools\n\nEvery tool, from its own schema. `" + rewriteTools + "` rewrites this page.\n\n" +
-		"The assistant and `otomo tool call` have them all. [MCP](mcp.md) clients get those that are not marked private, with the hints shown. " +
-		"A parameter in bold is required; null or \"\" for any other means its default.\n")
+	const path = "../../docs/tools.md"
+	const marker = "<!-- The rest is written by `" + rewriteTools + "`. -->\n"
+	byHand, _, _ := strings.Cut(read(t, path), marker)
+	page.WriteString(byHand + marker)
 	all := product.JSON[[]api.Tool](d.Otomo, "tool", "list")
 	slices.SortFunc(all, func(a, b api.Tool) int { return strings.Compare(a.Name, b.Name) })
 	for _, tool := range all {
@@ -85,7 +86,6 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 		}
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n%s", tool.Name, about, parameterTable(schemaOf(t, tool.Parameters)))
 	}
-	const path = "../../docs/tools.md"
 	if *updateTools {
 		testenv.Must(t, os.WriteFile(path, []byte(page.String()), 0o644))
 	}
