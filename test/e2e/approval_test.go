@@ -39,8 +39,10 @@ func TestALongWriteIsApprovedInlineAndUndone(t *testing.T) {
 
 func TestOnlyAYesTypedAtTheCardApproves(t *testing.T) {
 	w := newWorld(t)
-	w.UseModel(w.model.URL, "policy.ask_timeout_s = 2")
 	for keys, consent := range map[string]string{"\n": "declined", "yikes\nN\n": "declined", "\x04": "cancelled", "": "timed_out"} {
+		if w.UseModel(w.model.URL); consent == "timed_out" {
+			w.UseModel(w.model.URL, "policy.ask_timeout_s = 1")
+		}
 		typedAhead := make(chan bool)
 		w.model.Script(modeltest.Func(func(modeltest.Request) modeltest.Step {
 			<-typedAhead
