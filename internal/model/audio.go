@@ -30,21 +30,40 @@ func (c *Client) Local() bool { return web.IsLocal(c.provider.BaseURL) }
 
 // PostAudio sends a body to an endpoint under audio/, and returns the whole answer.
 func (c *Client) PostAudio(ctx context.Context, endpoint, contentType string, body []byte) ([]byte, error) {
-	header := http.Header{"Content-Type": {contentType}}
+	return c.persist(ctx, func() ([]byte, error) {
+		res, err := web.Do(ctx, web.Request{
+			Method: http.MethodPost, URL: c.address("audio/" + endpoint),
+			Header: c.authorised(http.Header{"Content-Type": {contentType}}), Body: body, Limit: maxAudio, Timeout: c.stall,
+		})
+		if err != nil {
+			return nil, err
+		} else if res.Err() != nil {
+			return nil, refusal(res.Status, res.Header, res.Body)
+		}
+		return res.Body, nil
+	})
+}
+
+func (c *Client) address(path string) string {
+	return strings.TrimSuffix(c.provider.BaseURL, "/") + "/" + path
+}
+
+func (c *Client) authorised(header http.Header) http.Header {
 	if c.key != "" {
 		header.Set("Authorization", "Bearer "+c.key)
 	}
-	res, err := web.Do(ctx, web.Request{
-		Method: http.MethodPost, URL: strings.TrimSuffix(c.provider.BaseURL, "/") + "/audio/" + endpoint,
-		Header: header, Body: body, Limit: maxAudio, Timeout: c.stall,
-	})
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err != nil:
-		return nil, c.explain(err)
-	case res.Err() != nil:
-		return nil, c.explain(parseError(res.Status, res.Body))
+	return header
+}
+
+// persist tries again after a passing failure, as a question does: nobody can dictate the same twice.
+func (c *Client) persist(ctx context.Context, attempt func() ([]byte, error)) ([]byte, error) {
+	for retries := 0; ; retries++ {
+		answer, err := attempt()
+		if err == nil || ctx.Err() != nil {
+			return answer, ctx.Err()
+		}
+		if err := pause(ctx, c.explain(err), retries, nil); err != nil {
+			return nil, err
+		}
 	}
-	return res.Body, nil
 }

@@ -144,14 +144,19 @@ func catchFailure(req *http.Request, next option.MiddlewareNext) (*http.Response
 	}
 	defer res.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // The status says enough without it.
-	failure := parseError(res.StatusCode, body)
-	if wait, told := retryAfter(res.Header, time.Now()); told {
+	return nil, refusal(res.StatusCode, res.Header, body)
+}
+
+// refusal reads an answer that is no success.
+func refusal(status int, header http.Header, body []byte) *Error {
+	failure := parseError(status, body)
+	if wait, told := retryAfter(header, time.Now()); told {
 		failure.wait, failure.told = wait, true
 	}
-	if res.Header.Get("X-Should-Retry") == "false" {
+	if header.Get("X-Should-Retry") == "false" {
 		failure.transient = false
 	}
-	return nil, failure
+	return failure
 }
 
 // Warm pays the one-off cost of building the encoders and decoders, so that

@@ -13,6 +13,7 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/model"
 	"otomo/internal/voice/dictation"
+	"otomo/internal/voice/host"
 	"otomo/internal/voice/models"
 	"otomo/internal/voice/speech"
 )
@@ -45,12 +46,17 @@ func (c choice[E]) pick(ctx context.Context) (engine E, name string, err error) 
 		names = c.auto
 	}
 	var problems []string
+	var passedOver string
 	for _, name := range names {
 		engine, known := c.engines[name]
 		if !known {
 			return engine, "", errNoSpeech
 		}
 		about := engine.Describe(ctx)
+		if c.setting == config.AutoEngine && about.Problem == "" && !about.Local {
+			passedOver = " (" + about.Title + " is passed over, because it is set to use a cloud service)"
+			continue
+		}
 		if about.Problem == "" {
 			return engine, name, nil
 		}
@@ -59,7 +65,7 @@ func (c choice[E]) pick(ctx context.Context) (engine E, name string, err error) 
 		}
 	}
 	if err == nil && len(names) > 1 {
-		err = fmt.Errorf("no %s engine is ready: %s", c.job, problems[len(problems)-1])
+		err = fmt.Errorf("no %s engine is ready%s: %s", c.job, passedOver, problems[len(problems)-1])
 	}
 	return engine, "", cmp.Or(err, errors.New(problems[0]))
 }
@@ -80,22 +86,23 @@ func (s *Service) shelf() models.Shelf {
 	return models.Shelf{Dir: filepath.Join(s.deps.Dirs.Data, "models"), Hub: s.deps.Runner.Getenv("HF_ENDPOINT")}
 }
 
-func (s *Service) provider(name string, keys map[string]string) func(context.Context) (*model.Client, error) {
-	return func(ctx context.Context) (*model.Client, error) { return s.deps.Providers.Audio(ctx, name, keys) }
+func (s *Service) host(keys map[string]string) host.Host {
+	return host.Host{
+		Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(),
+		Client: func(ctx context.Context, provider string) (*model.Client, error) {
+			return s.deps.Providers.Audio(ctx, provider, keys)
+		},
+	}
 }
 
 func (s *Service) ears(settings config.VoiceDictation, keys map[string]string, hints dictation.Hints) choice[dictation.Engine] {
-	return choice[dictation.Engine]{api.DictationJob, settings.Engine, []string{"voxtype", "whisper"}, dictation.Engines(dictation.Env{
-		Settings: settings, Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(), Provider: s.provider(settings.Provider, keys),
-		Hints: hints,
-	})}
+	engines := dictation.Engines(dictation.Env{Host: s.host(keys), Settings: settings, Hints: hints})
+	return choice[dictation.Engine]{api.DictationJob, settings.Engine, []string{"voxtype", "whisper"}, engines}
 }
 
 func (s *Service) mouths(settings config.VoiceSpeech, keys map[string]string) choice[speech.Engine] {
-	return choice[speech.Engine]{api.SpeechJob, settings.Engine, []string{"omaspeak", "piper", "kokoro", "espeak"}, speech.Engines(speech.Env{
-		Settings: settings, Runner: s.deps.Runner, Shelf: s.shelf(), Scratch: s.scratch(), Provider: s.provider(settings.Provider, keys),
-		Key: s.deps.Providers.Store().Get,
-	})}
+	engines := speech.Engines(speech.Env{Host: s.host(keys), Settings: settings, Key: s.deps.Providers.Store().Get})
+	return choice[speech.Engine]{api.SpeechJob, settings.Engine, []string{"omaspeak", "piper", "kokoro", "espeak"}, engines}
 }
 
 // ear returns the dictation engine in use. If a download would give one, the panel is offered it.
@@ -198,54 +205,4 @@ func (s *Service) SetKey(ctx context.Context, name, key string) (string, error) 
 	}
 	where, err := s.deps.Providers.Store().Set(ctx, name, key)
 	return "The key is in " + where + ".", err
-}
-
-// Download fetches a model, or with no id the one that is missing, and says how that went.
-func (s *Service) Download(ctx context.Context, id string) (string, error) {
-	if id == "" {
-		s.findMissing(ctx)
-		state, _ := s.State(ctx, 0) // which does not wait
-		if state.Missing == nil {
-			return "", errors.New("no model is missing; `otomo voice engines` shows what each engine lacks")
-		}
-		id = state.Missing.ID
-	}
-	m, err := models.Find(id)
-	if err != nil {
-		return "", err
-	}
-	ctx, cancel := s.deps.Begin(ctx)
-	defer cancel()
-	s.mu.Lock()
-	taken := s.cancelDownload != nil
-	if !taken {
-		s.cancelDownload = cancel
-	}
-	s.mu.Unlock()
-	if taken {
-		return "", errors.New("another model is being downloaded; wait for it")
-	}
-	progress := func(percent int) {
-		s.board.update(func(v *api.VoiceState) { v.Download = &api.Download{Title: m.Title, Percent: percent} })
-	}
-	progress(0)
-	err = s.shelf().Download(ctx, m, progress)
-	s.findMissing(context.WithoutCancel(ctx))
-	s.board.update(func(v *api.VoiceState) { v.Download = nil })
-	s.mu.Lock()
-	s.cancelDownload = nil
-	s.mu.Unlock()
-	if signal(s.stirred); ctx.Err() != nil {
-		return "The download was cancelled.", nil
-	}
-	return m.Title + " is ready.", err
-}
-
-// CancelDownload ends the download under way.
-func (s *Service) CancelDownload() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cancelDownload != nil {
-		s.cancelDownload()
-	}
 }

@@ -83,21 +83,29 @@ func (s *Service) spotter(ctx context.Context, settings config.Voice) (wake.Spot
 	if _, err := s.settings(); err != nil {
 		return nil, err
 	}
-	if spot, err := wake.ByOmawake(s.deps.Runner, s.scratch(), settings.Wake.Phrase); spot != nil || err != nil {
+	if spot, err := wake.ByOmawake(s.host(nil), settings.Wake.Phrase); spot != nil || err != nil {
 		return spot, err
 	}
 	if settings.Dictation.Engine == "openai" {
-		settings.Dictation.Engine, settings.Dictation.Model = config.AutoEngine, ""
+		settings.Dictation.Model = ""
+	}
+	if settings.Dictation.Engine != "whisper" {
+		settings.Dictation.Engine = config.AutoEngine
 	}
 	// Two words are too few to tell a language by.
 	if phrase := settings.Wake.Phrase; utf8.RuneCountInString(phrase) == len(phrase) {
 		settings.Dictation.Language = cmp.Or(settings.Dictation.Language, "en")
 	}
-	ear, err := s.ear(ctx, settings, nil, dictation.Hints{Glossary: []string{settings.Wake.Phrase}, Brief: true})
-	if err != nil {
-		return nil, err
-	}
-	return wake.ByTranscript(settings.Wake.Phrase, ear.Transcribe), nil
+	hints := dictation.Hints{Glossary: []string{settings.Wake.Phrase}, Brief: true}
+	_, err := s.ear(ctx, settings, nil, hints)
+	return wake.ByTranscript(settings.Wake.Phrase, func(ctx context.Context, speech []int16) (string, error) {
+		// It is picked afresh, because Voxtype may have been set to a cloud service since.
+		ear, err := s.ear(ctx, settings, nil, hints)
+		if err != nil {
+			return "", err
+		}
+		return ear.Transcribe(ctx, speech)
+	}), err
 }
 
 // listenForPhrase holds the microphone until the phrase is heard or something has

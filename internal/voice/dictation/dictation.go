@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"mime/multipart"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -20,9 +21,10 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/config"
-	"otomo/internal/model"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
+	"otomo/internal/sys/web"
+	"otomo/internal/voice/host"
 	"otomo/internal/voice/models"
 	"otomo/internal/voice/pcm"
 )
@@ -45,14 +47,9 @@ type Engine interface {
 
 // Env is what the engines work with.
 type Env struct {
+	host.Host
 	Settings config.VoiceDictation
-	Runner   *proc.Runner
-	Shelf    models.Shelf
-	// Scratch is a folder in memory.
-	Scratch string
-	Hints   Hints
-	// Provider returns the client for the openai engine.
-	Provider func(context.Context) (*model.Client, error)
+	Hints    Hints
 }
 
 // Hints tell whisper.cpp what to expect. No other engine gets them.
@@ -100,25 +97,57 @@ func words(transcript string) string {
 
 // run gives speech to a program as its last argument, and returns what it printed.
 func (e Env) run(ctx context.Context, speech []int16, argv ...string) (string, error) {
-	out, err := pcm.Lend(e.Scratch, pcm.ForRecognition(speech), func(path string) ([]byte, error) {
-		return e.Runner.Output(ctx, proc.Cmd{Argv: append(argv, path), Timeout: timeout})
+	res, err := pcm.Lend(e.Scratch, pcm.ForRecognition(speech), func(path string) (*proc.Result, error) {
+		return e.Runner.Run(ctx, proc.Cmd{Argv: append(argv, path), Timeout: timeout})
 	})
-	return string(out), err
+	if err != nil {
+		return "", err
+	}
+	// The reason follows much that is none, and whisper-cli exits with 0 after some, such as an unknown language.
+	switch reason := complaint().FindSubmatch(res.Stderr); {
+	case res.TimedOut:
+		return "", fmt.Errorf("%s did not finish within %v; choose a smaller model", argv[0], timeout)
+	case reason != nil && (res.ExitCode != 0 || len(res.Stdout) == 0):
+		return "", fmt.Errorf("%s failed: %s", argv[0], text.Line(string(reason[1]), 300))
+	case res.ExitCode != 0:
+		return "", fmt.Errorf("%s failed with status %d: %s", argv[0], res.ExitCode, text.Line(string(res.Stderr[max(0, len(res.Stderr)-300):]), 300))
+	}
+	return string(res.Stdout), nil
 }
+
+var complaint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[Ee]rror: (.+)`) })
 
 // voxtype transcribes with whatever model the user gave Voxtype. Its daemon is not needed.
 type voxtype struct{ Env }
 
 func (v voxtype) Describe(context.Context) api.VoiceEngine {
-	engine := api.VoiceEngine{Title: "Voxtype", Local: true}
-	if _, err := v.Runner.Find("voxtype"); err != nil {
-		engine.Problem = "Voxtype is not installed; `omarchy voxtype install` installs it"
+	engine := v.Program("Voxtype", "voxtype", "omarchy voxtype install")
+	if engine.Problem != "" {
+		return engine
 	}
+	settings, err := v.SettingsOf("voxtype", "/etc/voxtype/config.toml")
+	if err != nil && !os.IsNotExist(err) {
+		engine.Problem = err.Error()
+	}
+	engine.Local = v.local(settings)
 	return engine
 }
 
+// local reports whether Voxtype keeps speech on this machine. An engine of its that is new may not.
+func (v voxtype) local(settings host.Settings) bool {
+	name, _ := settings["engine"].(string)
+	switch strings.ToLower(cmp.Or(v.Runner.Getenv("VOXTYPE_ENGINE"), name)) {
+	case "", "whisper":
+		return cmp.Or(settings.Text("whisper", "mode"), settings.Text("whisper", "backend")) != "remote" ||
+			web.IsLocal(cmp.Or(v.Runner.Getenv("VOXTYPE_REMOTE_ENDPOINT"), settings.Text("whisper", "remote_endpoint")))
+	case "cohere", "dolphin", "moonshine", "omnilingual", "openvino", "paraformer", "parakeet", "sensevoice":
+		return true
+	}
+	return false
+}
+
 func (v voxtype) Transcribe(ctx context.Context, speech []int16) (string, error) {
-	out, err := v.run(ctx, speech, "voxtype", "transcribe")
+	out, err := v.run(ctx, speech, "voxtype", "--quiet", "transcribe") // or its log goes to stdout too
 	// Progress comes first, and then an empty line and the text, unless it heard no speech.
 	_, transcript, _ := strings.Cut(out, "\n\n")
 	return words(transcript), err
@@ -131,10 +160,8 @@ func (w whisper) model() (string, *api.VoiceModel, error) {
 }
 
 func (w whisper) Describe(context.Context) api.VoiceEngine {
-	engine := api.VoiceEngine{Title: "whisper.cpp", Local: true}
-	if _, err := w.Runner.Find("whisper-cli"); err != nil {
-		engine.Problem = "whisper.cpp is not installed; `sudo pacman -S whisper-cpp` installs it"
-	} else if _, offer, err := w.model(); err != nil {
+	engine := w.Program("whisper.cpp", "whisper-cli", "sudo pacman -S whisper-cpp")
+	if _, offer, err := w.model(); engine.Problem == "" && err != nil {
 		engine.Problem, engine.Model = err.Error(), offer
 	}
 	return engine
@@ -163,25 +190,30 @@ func (w whisper) Transcribe(ctx context.Context, speech []int16) (string, error)
 type openAI struct{ Env }
 
 func (o openAI) Describe(ctx context.Context) api.VoiceEngine {
-	engine := api.VoiceEngine{Title: "OpenAI or compatible", KeyName: o.Settings.Provider}
-	if client, err := o.Provider(ctx); err != nil {
-		engine.Problem = err.Error()
-	} else {
-		engine.Local = client.Local()
+	return o.Endpoint(ctx, o.Settings.Provider)
+}
+
+// model is one that OpenAI has not retired, or else the name that compatible servers answer to.
+func (o openAI) model() string {
+	if o.Settings.Provider == host.OpenAI {
+		return cmp.Or(o.Settings.Model, "gpt-transcribe")
 	}
-	return engine
+	return cmp.Or(o.Settings.Model, "whisper-1")
 }
 
 func (o openAI) Transcribe(ctx context.Context, speech []int16) (string, error) {
-	client, err := o.Provider(ctx)
+	client, err := o.Client(ctx, o.Settings.Provider)
 	if err != nil {
 		return "", err
 	}
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	err = form.WriteField("model", cmp.Or(o.Settings.Model, "gpt-4o-mini-transcribe"))
-	if o.Settings.Language != "" {
-		err = errors.Join(err, form.WriteField("language", o.Settings.Language))
+	err = form.WriteField("model", o.model())
+	if field := "language"; o.Settings.Language != "" {
+		if strings.HasPrefix(o.model(), "gpt-transcribe") {
+			field = "languages[]"
+		}
+		err = errors.Join(err, form.WriteField(field, o.Settings.Language))
 	}
 	file, fileErr := form.CreateFormFile("file", "speech.wav")
 	if err := errors.Join(err, fileErr); err != nil {

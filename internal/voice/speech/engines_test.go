@@ -15,6 +15,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/config"
 	"otomo/internal/testenv"
+	"otomo/internal/voice/host"
 	"otomo/internal/voice/pcm"
 )
 
@@ -24,7 +25,7 @@ func machine(t *testing.T, voice string) (Env, *testenv.Bin) {
 	bin.Link("cat")
 	bin.Write("one", string(pcm.EncodeWAV([]int16{1}, pcm.Rate)))
 	bin.Write("two", string(pcm.EncodeWAV([]int16{2}, pcm.Rate)))
-	return Env{Settings: config.VoiceSpeech{Voice: voice}, Runner: bin.Runner(), Scratch: t.TempDir()}, bin
+	return Env{Settings: config.VoiceSpeech{Voice: voice}, Host: host.Host{Runner: bin.Runner(), Scratch: t.TempDir()}}, bin
 }
 
 func says(t *testing.T, say Say, sentence string, want ...int16) {
@@ -54,6 +55,20 @@ func TestOmaspeakWritesToAFileThatIsRemoved(t *testing.T) {
 	}
 }
 
+func TestOmaspeakIsReadyOnceSetUpAndLocalOnlyIfItsOwnSettingsAre(t *testing.T) {
+	env, bin := machine(t, "")
+	bin.Script("omaspeak", "")
+	if got := (omaspeak{env}).Describe(t.Context()); !strings.Contains(got.Problem, "omaspeak setup") {
+		t.Errorf("%+v", got)
+	}
+	for kind, local := range map[string]bool{"audiocpp": true, "elevenlabs": false} {
+		bin.Write(".config/omaspeak/config.toml", "[backend]\nkind = '"+kind+"'\n")
+		if got := (omaspeak{env}).Describe(t.Context()); got.Local != local || got.Problem != "" {
+			t.Errorf("%s: %+v", kind, got)
+		}
+	}
+}
+
 func TestAResidentEngineLoadsOnceAndAgainAfterAFailure(t *testing.T) {
 	env, bin := machine(t, "")
 	bin.Script("engine", `echo loaded >>"$HOME/log"
@@ -79,30 +94,36 @@ func TestElevenLabsSpeaksListsItsVoicesAndKeepsTheKeyOutOfErrors(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		switch key, request := r.Header.Get("Xi-Api-Key"), r.URL.RequestURI()+" "+string(body); {
+		case key == "new-account":
+			fmt.Fprint(w, `{"voices":[],"has_more":false,"total_count":0,"next_page_token":null}`)
 		case key != "good-key":
 			w.WriteHeader(http.StatusUnauthorized)
 			fmt.Fprintf(w, `{"detail":{"status":"invalid_api_key","message":"Invalid API key %s"}}`, key)
 		case request == `/v1/text-to-speech/a%2Fb?output_format=pcm_24000 {"model_id":"eleven_flash_v2_5","text":"Hi."}`:
 			fmt.Fprint(w, "\x07\x00")
-		case request == "/v2/voices?page_size=100 ":
-			fmt.Fprint(w, `{"voices":[{"voice_id":"a","name":"Ann"}],"has_more":true,"next_page_token":"p2"}`)
-		case request == "/v2/voices?next_page_token=p2&page_size=100 ":
+		case request == "/v2/voices?page_size=100&sort=name ":
+			fmt.Fprint(w, `{"voices":[{"voice_id":"a/b","name":"Ann"}],"has_more":true,"next_page_token":"p2"}`)
+		case request == "/v2/voices?next_page_token=p2&page_size=100&sort=name ":
 			fmt.Fprint(w, `{"voices":[{"voice_id":"b","name":"Bo"}],"has_more":false}`)
 		default:
 			t.Error(request)
 		}
 	}))
 	defer server.Close()
-	env, _ := machine(t, "a/b")
+	env, _ := machine(t, "")
 	key := "good-key"
 	env.Key = func(context.Context, string) (string, error) { return key, nil }
 	engine := elevenLabs{env, server.URL}
 	says(t, engine.Open(t.Context()), "Hi.", 7)
-	if voices, err := engine.Voices(t.Context()); len(voices) != 3 || voices[2].Title != "Bo" {
+	if voices, err := engine.Voices(t.Context()); len(voices) != 2 || voices[1].Title != "Bo" {
 		t.Errorf("%v, %v", voices, err)
 	}
-	key = "wrong-key"
-	if _, err := engine.Voices(t.Context()); err == nil || !strings.Contains(err.Error(), "Invalid API key") || strings.Contains(err.Error(), key) {
+	key = "new-account"
+	if _, err := engine.Open(t.Context())(t.Context(), "Hi."); err == nil || !strings.Contains(err.Error(), "has no voice") {
+		t.Error(err)
+	}
+	engine.Settings.Voice, key = "a/b", "wrong-key"
+	if _, err := engine.Open(t.Context())(t.Context(), "Hi."); err == nil || !strings.Contains(err.Error(), "Invalid API key") || strings.Contains(err.Error(), key) {
 		t.Error(err)
 	}
 }

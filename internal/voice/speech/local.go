@@ -31,7 +31,17 @@ const (
 type omaspeak struct{ Env }
 
 func (o omaspeak) Describe(context.Context) api.VoiceEngine {
-	return o.installed("Omaspeak", "omaspeak", "omarchy pkg add omaspeak-bin && omaspeak setup")
+	engine := o.Program("Omaspeak", "omaspeak", "omarchy pkg add omaspeak-bin && omaspeak setup")
+	switch settings, err := o.SettingsOf("omaspeak"); {
+	case engine.Problem != "":
+	case os.IsNotExist(err):
+		engine.Problem = "Omaspeak has no model yet; `omaspeak setup` gets one"
+	case err != nil:
+		engine.Problem = err.Error()
+	default:
+		engine.Local = !settings.CloudBackend()
+	}
+	return engine
 }
 
 func (o omaspeak) Voices(ctx context.Context) ([]api.SpeakingVoice, error) {
@@ -86,7 +96,7 @@ func (p piper) model() (string, *api.VoiceModel, error) {
 }
 
 func (p piper) Describe(context.Context) api.VoiceEngine {
-	engine := p.installed("Piper", p.program(), "uv tool install piper-tts")
+	engine := p.Program("Piper", p.program(), "uv tool install piper-tts")
 	if _, offer, err := p.model(); engine.Problem == "" && err != nil {
 		engine.Problem, engine.Model = err.Error(), offer
 	}
@@ -136,7 +146,7 @@ func (k kokoro) Open(ctx context.Context) Say {
 type espeak struct{ Env }
 
 func (e espeak) Describe(context.Context) api.VoiceEngine {
-	return e.installed("eSpeak NG", "espeak-ng", "sudo pacman -S espeak-ng")
+	return e.Program("eSpeak NG", "espeak-ng", "sudo pacman -S espeak-ng")
 }
 
 func (e espeak) Voices(ctx context.Context) ([]api.SpeakingVoice, error) {

@@ -6,9 +6,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/config"
-	"otomo/internal/model"
-	"otomo/internal/sys/proc"
-	"otomo/internal/voice/models"
+	"otomo/internal/voice/host"
 	"otomo/internal/voice/pcm"
 )
 
@@ -22,7 +20,7 @@ type Engine interface {
 	Open(ctx context.Context) Say
 }
 
-// A Say returns the sound of one plain sentence.
+// A Say returns the sound of one plain sentence. Calls must not overlap.
 type Say func(ctx context.Context, sentence string) (Sound, error)
 
 // A Sound is mono samples, at the rate that their engine chose.
@@ -38,13 +36,8 @@ func decode(wav []byte) (s Sound, err error) {
 
 // Env is what the engines work with.
 type Env struct {
+	host.Host
 	Settings config.VoiceSpeech
-	Runner   *proc.Runner
-	Shelf    models.Shelf
-	// Scratch is a folder in memory.
-	Scratch string
-	// Provider returns the client for the openai engine.
-	Provider func(context.Context) (*model.Client, error)
 	// Key returns a stored key, or "".
 	Key func(ctx context.Context, name string) (string, error)
 }
@@ -55,15 +48,6 @@ func Engines(env Env) map[string]Engine {
 		"omaspeak": omaspeak{env}, "piper": piper{env}, "kokoro": kokoro{env}, "espeak": espeak{env},
 		"elevenlabs": elevenLabs{env, "https://api.elevenlabs.io"}, "openai": openAI{env},
 	}
-}
-
-// installed describes a local engine that is one program.
-func (e Env) installed(title, program, install string) api.VoiceEngine {
-	engine := api.VoiceEngine{Title: title, Local: true}
-	if _, err := e.Runner.Find(program); err != nil {
-		engine.Problem = title + " is not installed; `" + install + "` installs it"
-	}
-	return engine
 }
 
 func named(ids ...string) (voices []api.SpeakingVoice) {

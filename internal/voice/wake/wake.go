@@ -2,7 +2,6 @@
 package wake
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,6 +16,7 @@ import (
 
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
+	"otomo/internal/voice/host"
 	"otomo/internal/voice/pcm"
 )
 
@@ -114,22 +114,16 @@ func consonants(sounds string) string {
 	}, sounds)
 }
 
-// ByOmawake spots a phrase with the models that the user set Omawake up with, or
-// returns nil if they have not. It works from a copy of their settings in scratch,
-// so their own wake words and daemon are left alone.
-func ByOmawake(runner *proc.Runner, scratch, phrase string) (Spotter, error) {
+// ByOmawake spots a phrase with the models that the user set Omawake up with, or returns
+// nil if they have not, or have chosen a cloud service. It works from a copy of their
+// settings, so their own wake words and daemon are left alone.
+func ByOmawake(h host.Host, phrase string) (Spotter, error) {
 	const id = "otomo"
-	theirs := filepath.Join(cmp.Or(runner.Getenv("XDG_CONFIG_HOME"), filepath.Join(runner.Getenv("HOME"), ".config")), "omawake/config.toml")
-	source, err := os.ReadFile(theirs)
-	if _, missing := runner.Find("omawake"); missing != nil || os.IsNotExist(err) {
+	settings, err := h.SettingsOf("omawake")
+	if _, missing := h.Runner.Find("omawake"); missing != nil || os.IsNotExist(err) || settings.CloudBackend() {
 		return nil, nil
-	}
-	settings := map[string]any{}
-	if err == nil {
-		err = toml.Unmarshal(source, &settings)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", theirs, err)
+	} else if err != nil {
+		return nil, err
 	}
 	// A word that the user has taught it keeps its other spellings.
 	word := map[string]any{"phrase": phrase}
@@ -141,13 +135,14 @@ func ByOmawake(runner *proc.Runner, scratch, phrase string) (Spotter, error) {
 	}
 	word["id"], word["command"] = id, []string{"true"}
 	settings["wake_words"] = []any{word}
-	ours := filepath.Join(scratch, "omawake.toml")
-	if source, err = toml.Marshal(settings); err == nil {
+	ours := filepath.Join(h.Scratch, "omawake.toml")
+	source, err := toml.Marshal(settings)
+	if err == nil {
 		err = os.WriteFile(ours, source, 0o600)
 	}
 	return func(ctx context.Context, speech []int16) (Finding, error) {
-		out, err := pcm.Lend(scratch, pcm.ForRecognition(speech), func(path string) ([]byte, error) {
-			return runner.Output(ctx, proc.Cmd{Argv: []string{"omawake", "--config", ours, "test", "--audio", path}})
+		out, err := pcm.Lend(h.Scratch, pcm.ForRecognition(speech), func(path string) ([]byte, error) {
+			return h.Runner.Output(ctx, proc.Cmd{Argv: []string{"omawake", "--config", ours, "test", "--audio", path}})
 		})
 		return finding(slices.Contains(strings.Split(string(out), "\n"), id), pcm.Duration(len(speech)) > longestAlone), err
 	}, err

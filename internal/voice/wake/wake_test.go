@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"otomo/internal/testenv"
+	"otomo/internal/voice/host"
 )
 
 func TestThePhraseIsKnownByItsSoundAtTheStartAlone(t *testing.T) {
@@ -33,6 +34,19 @@ func TestThePhraseIsKnownByItsSoundAtTheStartAlone(t *testing.T) {
 	}
 }
 
+func FuzzCut(f *testing.F) {
+	f.Add("Hey, Oh Tomo! What's playing?", "hey Otomo")
+	f.Add("ねえ、オトモ音量", "ねえオトモ")
+	f.Fuzz(func(t *testing.T, transcript, phrase string) {
+		if len(phrase) > 240 {
+			t.Skip("longer than the setting may be")
+		}
+		if rest, found := Cut(transcript, phrase); !strings.HasSuffix(transcript, rest) || !found && rest != transcript {
+			t.Errorf("%q in %q: %q, %t", phrase, transcript, rest, found)
+		}
+	})
+}
+
 func TestTheWordsSayWhetherAQuestionFollowsThePhrase(t *testing.T) {
 	for transcript, want := range map[string]Finding{"Hey Otomo.": Alone, "Hey Otomo. Hey Otomo!": Alone, "Hey Otomo, mute.": Followed, "Mute.": Missed} {
 		spot := ByTranscript("hey Otomo", func(context.Context, []int16) (string, error) { return transcript, nil })
@@ -44,12 +58,17 @@ func TestTheWordsSayWhetherAQuestionFollowsThePhrase(t *testing.T) {
 
 func TestOmawakeHearsOurPhraseAloneWithTheUsersModel(t *testing.T) {
 	bin, scratch := testenv.NewBin(t), t.TempDir()
+	h := host.Host{Runner: bin.Runner(), Scratch: scratch}
 	bin.Script("omawake", `[ "$1 $3 $4" = "--config test --audio" ] && [ -s "$5" ] && echo otomo`)
-	if spot, err := ByOmawake(bin.Runner(), scratch, "hey you"); spot != nil || err != nil {
+	if spot, err := ByOmawake(h, "hey you"); spot != nil || err != nil {
 		t.Errorf("it is used before it was set up: %v", err)
 	}
+	bin.Write(".config/omawake/config.toml", "[backend]\nkind = 'deepgram'\n")
+	if spot, err := ByOmawake(h, "hey you"); spot != nil || err != nil {
+		t.Errorf("it is used though it would send the room's talk to a service: %v", err)
+	}
 	bin.Write(".config/omawake/config.toml", "[model]\r\nname = 'theirs'\r\n[[wake_words]]\r\nid = 'lights'\r\nphrase = 'Lights'\r\ncommand = ['lamp']\r\n")
-	spot, err := ByOmawake(bin.Runner(), scratch, "hey you")
+	spot, err := ByOmawake(h, "hey you")
 	testenv.Must(t, err)
 	if found, err := spot(t.Context(), make([]int16, 100)); found != Alone {
 		t.Error(err)

@@ -23,51 +23,6 @@ import (
 // ElevenLabsKey is the name under which ElevenLabs' key is stored.
 const ElevenLabsKey = "elevenlabs"
 
-const (
-	defaultOpenAI = "alloy"
-	// defaultElevenLabs is George, one of the voices that every account has.
-	defaultElevenLabs = "JBFqnCBsd6RMkjVDRZzb"
-)
-
-type openAI struct{ Env }
-
-func (o openAI) Describe(ctx context.Context) api.VoiceEngine {
-	engine := api.VoiceEngine{Title: "OpenAI or compatible", KeyName: o.Settings.Provider}
-	if client, err := o.Provider(ctx); err != nil {
-		engine.Problem = err.Error()
-	} else {
-		engine.Local = client.Local()
-	}
-	return engine
-}
-
-func (openAI) Voices(context.Context) ([]api.SpeakingVoice, error) {
-	return named(defaultOpenAI, "ash", "ballad", "cedar", "coral", "echo", "fable", "marin", "nova", "onyx", "sage", "shimmer", "verse"), nil
-}
-
-func (o openAI) Open(context.Context) Say {
-	return func(ctx context.Context, sentence string) (Sound, error) {
-		client, err := o.Provider(ctx)
-		if err != nil {
-			return Sound{}, err
-		}
-		// WAV, unlike bare samples, says at what rate a compatible server speaks.
-		body, _ := json.Marshal(map[string]string{ // of strings only
-			"model": cmp.Or(o.Settings.Model, "gpt-4o-mini-tts"), "voice": cmp.Or(o.Settings.Voice, defaultOpenAI),
-			"input": sentence, "response_format": "wav",
-		})
-		file, err := client.PostAudio(ctx, "speech", "application/json", body)
-		if err != nil {
-			return Sound{}, err
-		}
-		sound, err := decode(file)
-		if err != nil {
-			return Sound{}, fmt.Errorf("the speech from %s: %w", o.Settings.Provider, err)
-		}
-		return sound, nil
-	}
-}
-
 type elevenLabs struct {
 	Env
 	url string
@@ -108,32 +63,40 @@ func (e elevenLabs) call(ctx context.Context, method, path string, body []byte) 
 	return nil, errors.New("ElevenLabs refused: " + text.Line(strings.ReplaceAll(said, key, redact.Mark), 300))
 }
 
-func (e elevenLabs) Voices(ctx context.Context) ([]api.SpeakingVoice, error) {
+// Voices lists the account's own. There is no voice that every account has.
+func (e elevenLabs) Voices(ctx context.Context) (voices []api.SpeakingVoice, _ error) {
 	const maxPages = 10
-	voices := []api.SpeakingVoice{{ID: defaultElevenLabs, Title: "George"}}
-	query := url.Values{"page_size": {"100"}}
+	query := url.Values{"page_size": {"100"}, "sort": {"name"}}
 	for range maxPages {
 		page, err := e.call(ctx, http.MethodGet, "/v2/voices?"+query.Encode(), nil)
 		if err != nil {
 			return nil, err
 		}
 		for _, voice := range gjson.GetBytes(page, "voices").Array() {
-			if id := voice.Get("voice_id").Str; id != defaultElevenLabs {
-				voices = append(voices, api.SpeakingVoice{ID: id, Title: text.Line(voice.Get("name").Str, 80)})
-			}
+			voices = append(voices, api.SpeakingVoice{ID: voice.Get("voice_id").Str, Title: text.Line(voice.Get("name").Str, 80)})
 		}
 		if query.Set("next_page_token", gjson.GetBytes(page, "next_page_token").Str); !gjson.GetBytes(page, "has_more").Bool() {
 			break
 		}
 	}
+	if len(voices) == 0 {
+		return nil, errors.New("your ElevenLabs account has no voice; add one to My Voices on its site")
+	}
 	return voices, nil
 }
 
 func (e elevenLabs) Open(context.Context) Say {
-	path := "/v1/text-to-speech/" + url.PathEscape(cmp.Or(e.Settings.Voice, defaultElevenLabs)) + "?output_format=pcm_" + strconv.Itoa(pcm.Rate)
+	voice := e.Settings.Voice
 	return func(ctx context.Context, sentence string) (Sound, error) {
+		if voice == "" {
+			voices, err := e.Voices(ctx)
+			if err != nil {
+				return Sound{}, err
+			}
+			voice = voices[0].ID
+		}
 		body, _ := json.Marshal(map[string]string{"text": sentence, "model_id": cmp.Or(e.Settings.Model, "eleven_flash_v2_5")}) // of strings only
-		sound, err := e.call(ctx, http.MethodPost, path, body)
+		sound, err := e.call(ctx, http.MethodPost, "/v1/text-to-speech/"+url.PathEscape(voice)+"?output_format=pcm_"+strconv.Itoa(pcm.Rate), body)
 		return Sound{pcm.Decode(sound), pcm.Rate}, err
 	}
 }
