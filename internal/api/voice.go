@@ -70,6 +70,8 @@ type Switch struct {
 // Words are what was said.
 type Words struct {
 	Text string `json:"text"`
+	// Notice says why they stop short, if they do.
+	Notice string `json:"notice,omitempty"`
 }
 
 // A VoiceCursor makes [GetVoice] wait for a Revision past After. Panels send none.
@@ -148,6 +150,8 @@ type VoiceState struct {
 	Reading string `json:"reading"`
 	// Wake is "off", "listening" or "paused".
 	Wake string `json:"wake"`
+	// WakeProblem says why it is paused, unless that is because Voice is busy.
+	WakeProblem string `json:"wake_problem"`
 	// Missing is a model to offer, because Voice cannot work without it. It may be null.
 	Missing *VoiceModel `json:"missing"`
 	// Download is null unless one is under way.

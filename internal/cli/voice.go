@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -13,14 +12,9 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/cli/term"
-	"otomo/internal/sys/atomicfile"
 	"otomo/internal/sys/text"
 	"otomo/internal/voice/effect"
-	"otomo/internal/voice/pcm"
 )
-
-// maxWAV bounds the file for the effect: some 45 minutes of a CD's sound.
-const maxWAV = 512 << 20
 
 func (a *app) voiceCommands() []*cobra.Command {
 	cmd := command("voice", "Talk to the assistant; dictate, read aloud, and set that up", 0, 0, a.talk)
@@ -36,7 +30,7 @@ func (a *app) voiceCommands() []*cobra.Command {
 	})
 	test.ValidArgsFunction = cobra.FixedCompletions([]string{api.MicrophoneTest, api.SpeechTest}, cobra.ShellCompDirectiveNoFileComp)
 	applyEffect := command("effect IN.wav OUT.wav", "Apply the character's voice to a file", 2, 2, func(_ context.Context, args []string) error {
-		return voiceEffect(args[0], args[1])
+		return effect.File(args[0], args[1])
 	})
 	applyEffect.ValidArgsFunction = nil
 	cmd.AddCommand(
@@ -141,6 +135,9 @@ func (a *app) voiceStatus(ctx context.Context, _ []string) error {
 			return
 		}
 		fmt.Printf("Conversation (%s): %s\nWake phrase: %s\n", state.Engine, strings.TrimSpace(string(state.Phase)+" "+state.Error), state.Wake)
+		if state.WakeProblem != "" {
+			fmt.Println("  " + state.WakeProblem)
+		}
 		if state.PaidSeconds > 0 {
 			fmt.Printf("Paid: %d:%02d of at most %d minutes\n", state.PaidSeconds/60, state.PaidSeconds%60, state.CapSeconds/60)
 		}
@@ -154,6 +151,9 @@ func (a *app) dictate(ctx context.Context, _ []string) error {
 		return err
 	} else if words.Text == "" {
 		return errors.New("no speech was heard")
+	}
+	if words.Notice != "" {
+		fmt.Fprintln(os.Stderr, words.Notice)
 	}
 	return a.show(words, func() { fmt.Println(words.Text) })
 }
@@ -258,28 +258,4 @@ func (a *app) voiceKeyCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&erase, "erase", false, "erase the stored key")
 	return cmd
-}
-
-func voiceEffect(in, out string) error {
-	const leastRate = 8000
-	f, err := os.Open(in)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	file, err := io.ReadAll(io.LimitReader(f, maxWAV+1))
-	if err != nil {
-		return err
-	} else if len(file) > maxWAV {
-		return fmt.Errorf("%s is larger than %d MiB", in, maxWAV>>20)
-	}
-	samples, rate, err := pcm.DecodeWAV(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", in, err)
-	} else if len(samples) == 0 {
-		return fmt.Errorf("%s holds no sound", in)
-	}
-	samples, rate = pcm.Resample(samples, rate, max(rate, leastRate)), max(rate, leastRate)
-	effect.New(rate, 1, true).Process(samples)
-	return atomicfile.Write(out, pcm.EncodeWAV(samples, rate), 0o644)
 }

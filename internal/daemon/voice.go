@@ -67,9 +67,8 @@ func (d *daemon) talkMethods(t methodTable) {
 	})
 	handleIntent(t, api.ForgetVoice, func(ctx context.Context, _ api.None) error { return s.Forget(ctx) })
 	handleIntent(t, api.SetVoiceView, func(_ context.Context, c api.ViewChoice) error { return s.SetView(c.View) })
-	handle(t, api.Dictate, func(ctx context.Context, _ *client, keys api.Keys) (words api.Words, err error) {
-		words.Text, err = s.Dictate(ctx, keys.Keys)
-		return words, err
+	handle(t, api.Dictate, func(ctx context.Context, _ *client, keys api.Keys) (api.Words, error) {
+		return s.Dictate(ctx, keys.Keys)
 	})
 	handleIntent(t, api.ReadAloud, func(ctx context.Context, r api.Reading) (err error) {
 		if r.Turn != "" {
@@ -192,8 +191,12 @@ func (d *daemon) voiceProbes(keys api.Keys) []probe {
 		}})
 	}
 	if settings.Wake.Enabled {
-		probes = append(probes, probe{"wake phrase", api.Missing, "it resumes by itself once that is mended", func(context.Context) (string, error) {
-			return fmt.Sprintf("%q", settings.Wake.Phrase), d.voice.WakeProblem()
+		probes = append(probes, probe{"wake phrase", api.Missing, "it resumes by itself once that is mended", func(ctx context.Context) (string, error) {
+			state, err := d.voice.State(ctx, 0)
+			if state.WakeProblem != "" {
+				err = errors.New(state.WakeProblem)
+			}
+			return fmt.Sprintf("%q", settings.Wake.Phrase), err
 		}})
 	}
 	return probes

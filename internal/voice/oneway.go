@@ -28,14 +28,14 @@ const (
 
 // Dictate listens until the speaker falls silent or [Service.FinishDictation] is
 // called, and returns the words.
-func (s *Service) Dictate(ctx context.Context, keys map[string]string) (string, error) {
+func (s *Service) Dictate(ctx context.Context, keys map[string]string) (api.Words, error) {
 	return s.takeDown(ctx, keys, dictating, dictationPause)
 }
 
-func (s *Service) takeDown(ctx context.Context, keys map[string]string, k kind, pause time.Duration) (words string, err error) {
+func (s *Service) takeDown(ctx context.Context, keys map[string]string, k kind, pause time.Duration) (words api.Words, err error) {
 	cfg, err := s.settings()
 	if err != nil {
-		return "", err
+		return words, err
 	}
 	show := func(phase api.VoicePhase) { s.board.update(func(v *api.VoiceState) { v.Dictation = phase }) }
 	j := s.claim(newJob(ctx, k))
@@ -53,15 +53,21 @@ func (s *Service) takeDown(ctx context.Context, keys map[string]string, k kind, 
 			}
 			return err
 		})
-		if heard != nil && err == nil {
-			words, err = ear.Transcribe(ctx, heard.Samples)
+		if heard == nil || ctx.Err() != nil {
+			return err
 		}
-		return err
+		// What was said before the microphone failed is not lost with it.
+		cutShort := err
+		if words.Text, err = ear.Transcribe(ctx, heard.Samples); cutShort == nil || words.Text == "" {
+			return cmp.Or(err, cutShort)
+		}
+		words.Notice = "Dictation ended early: " + cutShort.Error()
+		return nil
 	})
 	return words, err
 }
 
-// utterance returns the next thing said, or nil if nothing is.
+// utterance returns the next thing said, or nil if nothing is. If ctx ends, that is what was said so far.
 func (r *rig) utterance(ctx context.Context, pause time.Duration, finish <-chan struct{}) (*audio.Utterance, error) {
 	detector := audio.Detector{Pause: pause, Longest: longestDictation}
 	var finished <-chan time.Time
@@ -85,7 +91,7 @@ func (r *rig) utterance(ctx context.Context, pause time.Duration, finish <-chan 
 			}
 			return detector.End(), r.dead(deadTime)
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return detector.End(), ctx.Err()
 		}
 	}
 }
@@ -138,10 +144,10 @@ func (s *Service) Test(ctx context.Context, what string, keys map[string]string)
 		return "", err
 	case what == api.MicrophoneTest:
 		words, err := s.takeDown(ctx, keys, trying, time.Duration(cfg.Voice.PauseMS)*time.Millisecond)
-		if words == "" {
+		if words.Text == "" {
 			return "No speech was heard.", err
 		}
-		return "Heard: " + words, err
+		return "Heard: " + words.Text, err
 	case what != api.SpeechTest:
 		return "", fmt.Errorf("there is a test of the %s and one of the %s, but none of %.40q", api.MicrophoneTest, api.SpeechTest, what)
 	case cfg.Voice.Engine != config.LiveVoice:

@@ -10,6 +10,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/config"
+	"otomo/internal/sys/text"
 	"otomo/internal/voice/audio"
 	"otomo/internal/voice/dictation"
 	"otomo/internal/voice/pcm"
@@ -20,7 +21,7 @@ const (
 	// phrasePause ends an utterance that may be the wake phrase.
 	phrasePause   = 500 * time.Millisecond
 	longestOpener = 12 * time.Second
-	// retryTime follows a failure.
+	// retryTime follows a failure that is not the first.
 	retryTime = 10 * time.Second
 )
 
@@ -47,10 +48,10 @@ func (s *Service) watchForPhrase(ctx context.Context) {
 			if err == nil {
 				continue
 			}
-			if again = time.After(retryTime); errors.Is(err, errLocked) || errors.Is(err, audio.ErrMuted) {
+			first := s.showWake(wakePaused, err)
+			if again = time.After(retryTime); first || errors.Is(err, errLocked) || errors.Is(err, audio.ErrMuted) {
 				again = time.After(lockCheck)
 			}
-			s.showWake(wakePaused, err)
 		}
 		select {
 		case <-s.stirred:
@@ -60,22 +61,18 @@ func (s *Service) watchForPhrase(ctx context.Context) {
 	}
 }
 
-func (s *Service) showWake(state string, problem error) {
-	s.mu.Lock()
-	known := s.wakeProblem != nil
-	s.wakeProblem = problem
-	s.mu.Unlock()
-	if problem != nil && !known {
+// showWake reports whether a problem is the first since all was well.
+func (s *Service) showWake(state string, problem error) (first bool) {
+	s.board.update(func(v *api.VoiceState) {
+		first = problem != nil && v.WakeProblem == ""
+		if v.Wake, v.WakeProblem = state, ""; problem != nil {
+			v.WakeProblem = text.Line(problem.Error(), 400)
+		}
+	})
+	if first {
 		slog.Info("the wake phrase is paused", "reason", problem)
 	}
-	s.board.update(func(v *api.VoiceState) { v.Wake = state })
-}
-
-// WakeProblem says why the wake phrase is not being listened for, if it should be.
-func (s *Service) WakeProblem() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.wakeProblem
+	return first
 }
 
 // spotter never uses a cloud engine, whatever dictation does.
@@ -116,6 +113,7 @@ func (s *Service) listenForPhrase(ctx context.Context, settings config.Voice) (e
 		err = outcome(ctx, err)
 		stop(errDone)
 	}()
+	suspended := s.watchSuspend()
 	if s.deps.Locked(ctx) {
 		return errLocked
 	}
@@ -136,7 +134,7 @@ func (s *Service) listenForPhrase(ctx context.Context, settings config.Voice) (e
 	guarded := make(chan struct{})
 	go func() {
 		defer close(guarded)
-		stop(s.guardPhrase(ctx, settings, mic))
+		stop(s.guardPhrase(ctx, settings, mic, suspended))
 	}()
 	err = s.spotPhrase(ctx, mic, spot)
 	stop(err)
@@ -145,7 +143,7 @@ func (s *Service) listenForPhrase(ctx context.Context, settings config.Voice) (e
 }
 
 // guardPhrase returns when listening should end.
-func (s *Service) guardPhrase(ctx context.Context, settings config.Voice, mic *audio.Recorder) error {
+func (s *Service) guardPhrase(ctx context.Context, settings config.Voice, mic *audio.Recorder, suspended func() bool) error {
 	for ticks := time.Tick(lockCheck); ; {
 		select {
 		case <-s.stirred:
@@ -157,6 +155,9 @@ func (s *Service) guardPhrase(ctx context.Context, settings config.Voice, mic *a
 		case <-ctx.Done():
 			return errDone
 		case <-ticks:
+			if suspended() {
+				return errDone // and it starts afresh, since the default microphone may be another by now
+			}
 			if s.deps.Locked(ctx) {
 				return errLocked
 			}

@@ -47,16 +47,18 @@ type rig struct {
 	// paused waits for the media to pause and returns it, and resume starts it again, once.
 	paused func() []media.Track
 	resume func()
+	// suspended reports whether the machine has been since the rig was opened.
+	suspended func() bool
 }
 
 // withRig opens what a job needs, runs work, and puts everything back as it was.
-// work's context ends if the microphone or the speaker fails.
+// work's context ends if the microphone or the speaker fails, or after a suspend.
 func (s *Service) withRig(ctx context.Context, settings config.Voice, n needs, work func(context.Context, *rig) error) error {
 	// The devices outlive ctx, for the closing cue.
 	life, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer release()
 	abandon := context.AfterFunc(ctx, release)
-	r := &rig{}
+	r := &rig{suspended: s.watchSuspend()}
 	closeAll, err := s.open(life, r, settings, n)
 	if err != nil {
 		return err
@@ -170,7 +172,7 @@ func (s *Service) pauseMedia(ctx context.Context, r *rig, wanted bool) {
 	})
 }
 
-// meter shows levels and lips until ctx ends, or returns why a device failed.
+// meter shows levels and lips until ctx ends, or returns why the job cannot go on.
 func (s *Service) meter(ctx context.Context, r *rig, tick func(*rig)) error {
 	var micDone, speakerDone <-chan struct{}
 	if r.mic != nil {
@@ -197,6 +199,10 @@ func (s *Service) meter(ctx context.Context, r *rig, tick func(*rig)) error {
 		case <-ctx.Done():
 			return errDone
 		case <-ticks:
+		}
+		// Whoever opens the lid may not be who closed it.
+		if r.suspended() {
+			return errSuspended
 		}
 		if show(r.levels()); tick != nil {
 			tick(r)

@@ -78,9 +78,10 @@ type Service struct {
 	// Live is the engine for voice.engine = "live". Set it before the daemon serves.
 	Live Engine
 
-	deps  Deps
-	board *board
-	sound *audio.PipeWire
+	deps   Deps
+	board  *board
+	sound  *audio.PipeWire
+	asleep func() time.Duration
 	// saved is signalled when the settings or the models may have changed,
 	// and stirred when the wake listener should look again at what to do.
 	saved, stirred chan struct{}
@@ -95,13 +96,12 @@ type Service struct {
 	// keys are those that a panel last sent, for the wake phrase's conversations.
 	keys           map[string]string
 	cancelDownload context.CancelFunc
-	wakeProblem    error
 }
 
 // New returns a Service. It does no I/O.
 func New(deps Deps) *Service {
 	return &Service{
-		deps: deps, board: newBoard(deps.Changed), sound: audio.New(deps.Runner),
+		deps: deps, board: newBoard(deps.Changed), sound: audio.New(deps.Runner), asleep: timeAsleep,
 		saved: make(chan struct{}, 1), stirred: make(chan struct{}, 1),
 	}
 }

@@ -148,7 +148,7 @@ func (c *conversation) close(ctx context.Context) error {
 	s := c.service
 	s.mu.Lock()
 	if id != "" {
-		s.last, s.lastEnded = id, time.Now()
+		s.last, s.lastEnded = id, time.Now().Round(0) // so that a suspend counts
 	}
 	recent := time.Since(s.lastEnded) < recall
 	s.mu.Unlock()

@@ -33,6 +33,7 @@ IconButton {
       root.failed = error !== ""
       if (error) Otomo.report(null, root.wanted ? `${root.wanted.title} is missing. Press ${Icons.download} or Alt+V to get its ${root.wanted.megabytes} MB from ${root.wanted.from}.` : error)
       else if (words.text !== "") root.write(words.text)
+      if (!error && words.notice) Otomo.report(null, words.notice)
     })
   }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -28,17 +27,16 @@ type Canceller struct {
 func (p *PipeWire) CancelEcho(ctx context.Context, mic Microphone) (*Canceller, error) {
 	name := ownPrefix + rand.Text()[:8]
 	c := &Canceller{Source: name + "-source", Sink: name + "-sink"}
-	type props = map[string]any
 	// The lowest priority keeps the two from becoming anyone's default.
-	args, _ := json.Marshal(props{ // of plain values only
+	args := props{
 		"library.name": "aec/libspa-aec-webrtc", "audio.channels": 1, "audio.position": []string{"MONO"},
-		"capture.props":  props{"node.name": name + "-capture", "node.passive": true, "target.object": mic.Name},
+		"capture.props":  props{"node.name": name + "-capture", "node.passive": true, "target.object": mic.Name}.pinned(),
 		"source.props":   props{"node.name": c.Source, "node.description": "Otomo's microphone", "priority.session": 0},
 		"sink.props":     props{"node.name": c.Sink, "node.description": "Otomo's voice", "priority.session": 0},
 		"playback.props": props{"node.name": name + "-playback", "node.passive": true},
-	})
+	}
 	var err error
-	c.child, err = p.runner.Start(ctx, proc.Cmd{Argv: []string{"pw-cli", "-m", "load-module", "libpipewire-module-echo-cancel", string(args)}})
+	c.child, err = p.runner.Start(ctx, proc.Cmd{Argv: []string{"pw-cli", "-m", "load-module", "libpipewire-module-echo-cancel", args.String()}})
 	if err != nil {
 		return nil, err
 	}

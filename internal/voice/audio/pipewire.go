@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func (p *PipeWire) graph(ctx context.Context) (g graph, _ error) {
 	if _, missing := errors.AsType[*proc.MissingError](err); missing {
 		return g, fmt.Errorf("%w; `sudo pacman -S pipewire pipewire-audio` installs it", err)
 	} else if err != nil {
-		return g, fmt.Errorf("cannot reach PipeWire: %w", err)
+		return g, fmt.Errorf("cannot reach PipeWire (%w); `systemctl --user restart pipewire wireplumber` starts it", err)
 	}
 	var preferred string
 	// A change during the dump adds a further list, which is left unread.
@@ -109,16 +110,41 @@ func (p *PipeWire) Microphone(ctx context.Context, name string) (Microphone, err
 	return mic, nil
 }
 
+// props are properties, as PipeWire's programs take them.
+type props map[string]any
+
+func (p props) String() string {
+	encoded, _ := json.Marshal(p) // of plain values only
+	return string(encoded)
+}
+
+// pinned makes a stream end with its target. It would else be moved to another
+// microphone, or with none left to whatever the speakers play.
+func (p props) pinned() props {
+	p["node.dont-reconnect"], p["node.dont-fallback"] = true, true
+	return p
+}
+
+// gone is the error for a device whose program has ended. The program's
+// own words, such as "remote error: id=0 seq:8 res:-32", are for the log.
+func gone(device string, child *proc.Child) error {
+	if err := child.Wait(); err != nil {
+		slog.Info("a sound stream ended", "device", device, "error", err)
+	}
+	return fmt.Errorf("%s is gone: it was unplugged, or PipeWire has restarted", device)
+}
+
 // stream starts pw-record or pw-play on bare samples. An empty target is the default.
 func (p *PipeWire) stream(ctx context.Context, program, target string) (*proc.Child, error) {
 	format, err := p.formatArgs(ctx, program)
 	if err != nil {
 		return nil, err
 	}
-	props, _ := json.Marshal(map[string]string{ // of strings only
-		"application.name": "Otomo", "node.name": ownPrefix + program, "node.description": "Otomo", "media.name": "Voice",
-	})
-	argv := slices.Concat([]string{program, "--target=" + cmp.Or(target, "auto"), "-P", string(props)}, format, []string{"-"})
+	own := props{"application.name": "Otomo", "node.name": ownPrefix + program, "node.description": "Otomo", "media.name": "Voice"}
+	if program == "pw-record" {
+		own = own.pinned()
+	}
+	argv := slices.Concat([]string{program, "--target=" + cmp.Or(target, "auto"), "-P", own.String()}, format, []string{"-"})
 	return p.runner.Start(ctx, proc.Cmd{Argv: argv})
 }
 

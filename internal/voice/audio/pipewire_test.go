@@ -63,6 +63,31 @@ func TestSoundPassesBothWaysThroughACancellerThatLeavesNothingBehind(t *testing.
 	product.Eventually(t, "our nodes are gone", func() bool { return !strings.Contains(strings.Join(room.Nodes(), " "), "otomo") })
 }
 
+func TestNothingIsRecordedInPlaceOfAMicrophoneThatIsUnplugged(t *testing.T) {
+	t.Parallel()
+	bin := testenv.NewBin(t)
+	room := audiotest.Start(bin)
+	sound := audio.New(bin.Runner())
+	mic, err := sound.Microphone(t.Context(), "")
+	testenv.Must(t, err)
+	canceller, err := sound.CancelEcho(t.Context(), mic)
+	testenv.Must(t, err)
+	defer canceller.Close()
+	var recorders []*audio.Recorder
+	for _, through := range []*audio.Canceller{nil, canceller} {
+		recorder, err := sound.Record(t.Context(), audio.Recording{Microphone: mic, Through: through})
+		testenv.Must(t, err)
+		defer recorder.Close()
+		recorders = append(recorders, recorder)
+	}
+	room.Unplug()
+	for _, recorder := range recorders {
+		if <-recorder.Done(); !strings.Contains(recorder.Err().Error(), `the microphone "Room microphone"`) {
+			t.Error(recorder.Err())
+		}
+	}
+}
+
 func TestTheWatchdogEndsAMicrophoneThatDeliversNothing(t *testing.T) {
 	t.Parallel()
 	bin := testenv.NewBin(t)

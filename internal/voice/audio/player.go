@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -74,7 +74,7 @@ func (p *PipeWire) Play(ctx context.Context, through *Canceller, chain *effect.C
 	player := &Player{child: child, chain: chain, wake: make(chan struct{}, 1), done: make(chan struct{}), voiceEnds: time.Now().Add(-latency)}
 	go func() {
 		defer close(player.done)
-		player.err = fmt.Errorf("the speaker stopped: %w", player.feed())
+		player.err = player.feed()
 	}()
 	return player, nil
 }
@@ -100,7 +100,7 @@ func (p *Player) feed() error {
 			case <-p.wake:
 				continue
 			case <-p.child.Done():
-				return cmp.Or(p.child.Wait(), errors.New("PipeWire closed it"))
+				return gone("the speaker", p.child)
 			case <-dry:
 				c.samples, pad = make([]int16, pcm.Frame), pad-1
 			}
@@ -108,8 +108,10 @@ func (p *Player) feed() error {
 		due = later(due, time.Now()).Add(pcm.Duration(len(c.samples)))
 		buf = pcm.Encode(buf[:0], c.samples)
 		_ = p.child.Stdin.SetWriteDeadline(time.Now().Add(stallTime)) // fails only when closed, as the write then does
-		if _, err := p.child.Stdin.Write(buf); err != nil {
-			return errors.New("it takes no sound")
+		if _, err := p.child.Stdin.Write(buf); errors.Is(err, os.ErrDeadlineExceeded) {
+			return errors.New("the speaker takes no sound; plug it in again, or restart PipeWire")
+		} else if err != nil {
+			return gone("the speaker", p.child)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package audio
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +72,7 @@ func (p *PipeWire) Record(ctx context.Context, what Recording) (*Recorder, error
 		for buf, first := make([]byte, 2*pcm.Frame), true; ; first = false {
 			frame, err := r.read(buf)
 			if err != nil {
-				r.err = cmp.Or(ctx.Err(), r.explain(err, what.Microphone))
+				r.err = r.explain(ctx, err, what.Microphone, first)
 				return
 			}
 			if first {
@@ -108,11 +107,17 @@ func (r *Recorder) read(buf []byte) ([]int16, error) {
 	return frame, nil
 }
 
-func (r *Recorder) explain(err error, mic Microphone) error {
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return fmt.Errorf("the microphone %q delivers nothing; plug it in again, or choose another (`otomo voice microphones`)", mic.Title)
+func (r *Recorder) explain(ctx context.Context, err error, mic Microphone, first bool) error {
+	device := fmt.Sprintf("the microphone %q", mic.Title)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return errors.New(device + " delivers nothing; plug it in again, or choose another (`otomo voice microphones`)")
+	case first && r.child.Wait() != nil:
+		return fmt.Errorf("cannot open %s: %w", device, r.child.Wait())
 	}
-	return fmt.Errorf("the microphone %q stopped: %w", mic.Title, cmp.Or(r.child.Wait(), errors.New("PipeWire closed it")))
+	return gone(device, r.child)
 }
 
 // Level is how loud the microphone is now, from 0 to 1.

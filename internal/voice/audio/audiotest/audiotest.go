@@ -33,6 +33,9 @@ type Room struct {
 	runner *proc.Runner
 	// raw holds the arguments for bare samples.
 	raw []string
+	// started holds the programs that run, oldest first, and microphone the one that makes that node.
+	started    []*proc.Child
+	microphone *proc.Child
 }
 
 // Start starts a PipeWire of the Bin's own, and puts its programs on the path.
@@ -50,12 +53,28 @@ func Start(bin *testenv.Bin) *Room {
 		"wireplumber.profiles = { main = { hardware.audio = disabled, hardware.bluetooth = disabled, hardware.video-capture = disabled } }\n")
 	bin.Env = append(bin.Env, "DISABLE_RTKIT=1", "DBUS_SYSTEM_BUS_ADDRESS=unix:path="+bin.Runtime+"/no-system-bus")
 	r := &Room{t: bin.T(), runner: bin.Runner()}
+	r.Resume()
+	return r
+}
+
+// Stop ends PipeWire, and everything in the room with it.
+func (r *Room) Stop() {
+	for _, child := range r.started {
+		child.Stop()
+	}
+	r.started = nil
+}
+
+// Resume starts PipeWire, as after [Room.Stop].
+func (r *Room) Resume() {
 	r.start("pipewire")
 	r.await("PipeWire answers", func() bool { return r.dump().Exists() })
 	r.start("wireplumber")
 	r.furnish()
-	return r
 }
+
+// Unplug takes the microphone away.
+func (r *Room) Unplug() { r.microphone.Stop() }
 
 // Join puts a Room into the PipeWire that runner's children reach, which must be a test's own.
 func Join(t testing.TB, runner *proc.Runner) *Room {
@@ -71,7 +90,7 @@ func (r *Room) furnish() {
 	}
 	r.start("pw-cli", "-m", "create-node", "adapter",
 		"{ factory.name=support.null-audio-sink node.name="+Speaker+" media.class=Audio/Sink audio.position=[MONO] priority.session=3000 }")
-	r.start("pw-loopback", "-c1", "-m[MONO]",
+	r.microphone = r.start("pw-loopback", "-c1", "-m[MONO]",
 		"--capture-props={ node.name="+Mouth+" media.class=Audio/Sink priority.session=1 }",
 		"--playback-props={ node.name="+Microphone+` node.description="Room microphone" media.class=Audio/Source priority.session=3000 }`)
 	r.await("the room's nodes are the defaults", func() bool {
@@ -84,6 +103,7 @@ func (r *Room) start(argv ...string) *proc.Child {
 	child, err := r.runner.Start(r.t.Context(), proc.Cmd{Argv: argv})
 	testenv.Must(r.t, err)
 	r.t.Cleanup(child.Stop)
+	r.started = append(r.started, child)
 	if argv[0] != "pw-record" {
 		go func() { _, _ = io.Copy(io.Discard, child.Stdout) }()
 	}
@@ -117,6 +137,11 @@ func (r *Room) Nodes() (names []string) {
 		names = append(names, name.Str)
 	}
 	return names
+}
+
+// Serial is the number of the node with a name, or zero. A later node has a higher one.
+func (r *Room) Serial(name string) int64 {
+	return r.dump().Get(`#(info.props.node\.name=="` + name + `").info.props.object\.serial`).Int()
 }
 
 // Mute mutes the microphone, or unmutes it.
