@@ -134,9 +134,21 @@ type Forecast struct {
 }
 
 // Forecast tells how the policy treats an action.
-func (g *Gate) Forecast(a Action) Forecast {
-	policy, refusal := g.check(a)
-	switch {
+func (g *Gate) Forecast(a Action) Forecast { return g.Forecaster()(a) }
+
+// Forecaster is [Gate.Forecast] for many actions, under the policy as it is now.
+func (g *Gate) Forecaster() func(Action) Forecast {
+	cfg, err := g.config.Policy()
+	return func(a Action) Forecast {
+		if err != nil {
+			return Forecast{Refusal: refuse(a, err.Error())}
+		}
+		return forecast(cfg.Policy, a)
+	}
+}
+
+func forecast(policy config.Policy, a Action) Forecast {
+	switch refusal := bar(policy, a); {
 	case refusal != nil:
 		return Forecast{Refusal: refusal}
 	case a.Effect.Safe() || allows(policy, a) || policy.DangerousAutoApprove && a.Effect != Sends:

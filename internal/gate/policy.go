@@ -58,8 +58,11 @@ func (g *Gate) check(a Action) (config.Policy, *Refusal) {
 	if err != nil {
 		return config.Policy{}, refuse(a, err.Error())
 	}
-	var refusal *Refusal
-	if rule := denial(cfg.Policy.Deny, a); rule != "" {
+	return cfg.Policy, bar(cfg.Policy, a)
+}
+
+func bar(policy config.Policy, a Action) (refusal *Refusal) {
+	if rule := denial(policy.Deny, a); rule != "" {
 		refusal = refuse(a, fmt.Sprintf("the user's policy denies %q; do not try another way", rule))
 		refusal.Rule = rule
 	} else if a.Forbidden != "" {
@@ -68,7 +71,7 @@ func (g *Gate) check(a Action) (config.Policy, *Refusal) {
 		refusal = refuse(a, "this needs root, and Otomo never runs anything as root; the user can run it in a terminal")
 		refusal.Command = text.Visible(a.Detail)
 	}
-	return cfg.Policy, refusal
+	return refusal
 }
 
 func refuse(a Action, message string) *Refusal {

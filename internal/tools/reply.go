@@ -64,13 +64,11 @@ func (b *Box) reply(c *gate.Caller, summary string, result *Result, err error, r
 	default:
 		r.PNG = result.PNG
 	}
-	keys := b.Keys()
-	r.JSON = mapStrings(r.JSON, func(s string) string {
-		if s = withoutKeys(s, keys); (result.Outside || err != nil) && !reveal {
-			s = redact.Credentials(s)
-		}
-		return s
-	})
+	if keys := b.Keys(); (result.Outside || err != nil) && !reveal {
+		r.JSON = mapStrings(r.JSON, func(s string) string { return redact.Credentials(withoutKeys(s, keys)) })
+	} else if slices.ContainsFunc(keys, r.mayHold) {
+		r.JSON = mapStrings(r.JSON, func(s string) string { return withoutKeys(s, keys) })
+	}
 	if result.Outside {
 		c.Exposed.Store(true)
 		if len(r.JSON) > len("{}") {
@@ -78,6 +76,12 @@ func (b *Box) reply(c *gate.Caller, summary string, result *Result, err error, r
 		}
 	}
 	return r
+}
+
+// mayHold spares most replies a walk through their strings. Another program's
+// JSON may spell any character as an escape.
+func (r *Reply) mayHold(key string) bool {
+	return bytes.Contains(r.JSON, []byte(key)) || bytes.Contains(r.JSON, []byte(`\`))
 }
 
 // Concealed returns outside text as a model gets it: without Otomo's keys, or any credential.

@@ -80,6 +80,9 @@ func TestSearchUnderstandsEverydayWords(t *testing.T) {
 			t.Logf("%q does not find %s", query, wanted)
 		}
 	}
+	if found := r.Search("turn off the computer", 20, false); len(found) > 5 {
+		t.Errorf("%d commands are offered for shutting down", len(found))
+	}
 	t.Logf("of %d phrasings, %d find their command first and %d among the first five", total, first, amongFive)
 	if first*100 < total*80 || amongFive*100 < total*90 {
 		t.Error("fewer than 80% come first, or fewer than 90% are among the first five")

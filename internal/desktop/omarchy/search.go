@@ -31,24 +31,37 @@ const (
 	maxQueryWords, maxQueryLetters   = 24, 400
 )
 
+// faint is the share of the best score under which a command is not worth a reader's time.
+const faint = 0.25
+
 type index struct {
 	// postings gives, for a stem, its weight in each command that has it.
-	postings map[string]map[int]float64
+	postings map[string][]posting
 	synonyms map[string][]string
-	// names holds the stems of each command's route.
-	names [][]string
-	// spellings are all the words known, as written, for forgiving typos.
+	entries  []entry
+	// stems holds every word known, as written. spellings lists them in order, for forgiving typos.
+	stems     map[string]string
 	spellings []string
 }
 
+type posting struct {
+	command int
+	weight  float64
+}
+
+// An entry is what is known of a command whatever the query.
+type entry struct {
+	// name holds the stems of its route, after the group that it is filed under.
+	name    []string
+	prior   float64
+	reports bool
+}
+
 func newIndex(commands []*Command) *index {
-	x := &index{postings: map[string]map[int]float64{}, synonyms: map[string][]string{}}
-	stems := map[string]string{}
+	x := &index{postings: map[string][]posting{}, synonyms: map[string][]string{}, stems: map[string]string{}}
 	stemOf := func(word string) string {
-		if stems[word] == "" {
-			stems[word] = stem(word)
-		}
-		return stems[word]
+		x.stems[word] = x.stem(word)
+		return x.stems[word]
 	}
 	keywords := map[string]string{}
 	for line := range strings.Lines(keywordTable) {
@@ -59,27 +72,28 @@ func newIndex(commands []*Command) *index {
 		add := func(weight float64, texts ...string) {
 			for _, word := range terms(strings.Join(texts, " ")) {
 				s := stemOf(word)
-				if x.postings[s] == nil {
-					x.postings[s] = map[int]float64{}
+				if p := x.postings[s]; p != nil && p[len(p)-1].command == i {
+					p[len(p)-1].weight = max(p[len(p)-1].weight, weight)
+				} else {
+					x.postings[s] = append(p, posting{i, weight})
 				}
-				x.postings[s][i] = max(x.postings[s][i], weight)
 			}
 		}
 		name := terms(c.Route)
 		for j, word := range name {
 			name[j] = stemOf(word)
 		}
-		x.names = append(x.names, name)
+		x.entries = append(x.entries, entry{name[min(1, len(name)):], prior(c), reports(c)})
 		add(inRoute, c.Routes...)
 		add(inKeywords, keywords[c.Binary])
 		add(inSummary, c.Summary)
 		add(inUsage, c.Args)
 		add(inUsage/2, c.Examples...)
 	}
-	for _, weights := range x.postings {
-		rarity := math.Log(1 + float64(len(commands))/float64(len(weights)))
-		for i := range weights {
-			weights[i] *= rarity
+	for _, p := range x.postings {
+		rarity := math.Log(1 + float64(len(commands))/float64(len(p)))
+		for i := range p {
+			p[i].weight *= rarity
 		}
 	}
 	for line := range strings.Lines(synonymTable) {
@@ -89,15 +103,26 @@ func newIndex(commands []*Command) *index {
 		}
 		for word := range strings.FieldsSeq(everyday) {
 			for meant := range strings.FieldsSeq(omarchy) {
-				x.synonyms[stemOf(word)] = append(x.synonyms[stemOf(word)], stem(meant))
+				x.synonyms[stemOf(word)] = append(x.synonyms[stemOf(word)], x.stem(meant))
 			}
 		}
 	}
-	x.spellings = slices.Sorted(maps.Keys(stems))
+	x.spellings = slices.Sorted(maps.Keys(x.stems))
 	return x
 }
 
-func stem(word string) string { return english.Stem(word, true) }
+func (x *index) stem(word string) string {
+	if s, known := x.stems[word]; known {
+		return s
+	}
+	return english.Stem(word, true)
+}
+
+// begins reports whether any known word begins with prefix.
+func (x *index) begins(prefix string) bool {
+	i, _ := slices.BinarySearch(x.spellings, prefix)
+	return i < len(x.spellings) && strings.HasPrefix(x.spellings[i], prefix)
+}
 
 func split(s string) []string {
 	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -118,27 +143,30 @@ func isFiller(word string) bool {
 func (r *Registry) Search(query string, limit int, hidden bool) []*Command {
 	query = text.Cut(query, maxQueryLetters)
 	words := slices.DeleteFunc(split(query), func(word string) bool { return word == "omarchy" })
-	scores := r.index().score(words[:min(len(words), maxQueryWords)])
-	typed := "omarchy " + strings.Join(words, " ")
+	x, typed, asks := r.index(), "omarchy "+strings.Join(words, " "), isQuestion(words)
+	scores, named := x.score(words[:min(len(words), maxQueryWords)]), r.byRoute[typed]
 	var found []int
+	top := 0.0
 	for i, c := range r.Commands {
-		switch {
-		case c.Hidden && !hidden:
-			continue
-		case len(words) == 0:
-			scores[i] = 1
-		case slices.Contains(c.Routes, typed):
-			scores[i] = math.Inf(1)
-		case strings.HasPrefix(c.Route, typed):
+		begun := strings.HasPrefix(c.Route, typed)
+		if begun {
 			scores[i] = 2*scores[i] + 1
-			fallthrough
-		default:
-			scores[i] *= prior(c) * mood(words, c)
 		}
-		if scores[i] > 0 {
-			found = append(found, i)
+		if scores[i] == 0 && c != named || c.Hidden && !hidden {
+			continue
 		}
+		if scores[i] *= x.entries[i].prior; asks && x.entries[i].reports {
+			scores[i] *= 1.5
+		}
+		if !begun { // which doubles a score, and would crowd out the commands that only speak of it
+			top = max(top, scores[i])
+		}
+		if len(words) == 0 || c == named {
+			scores[i] = math.Inf(1)
+		}
+		found = append(found, i)
 	}
+	found = slices.DeleteFunc(found, func(i int) bool { return scores[i] < faint*top })
 	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
 	var best []*Command
 	for _, i := range found[:min(len(found), limit)] {
@@ -163,34 +191,38 @@ func prior(c *Command) float64 {
 	return p
 }
 
-// mood favours the commands that report for a question, and the others for an order.
-func mood(words []string, c *Command) float64 {
-	asks := false
+// isQuestion tells a query that favours the commands which report.
+func isQuestion(words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
 	switch words[0] {
 	case "what", "which", "is", "are", "am", "do", "does", "why", "when", "check", "list":
-		asks = true
-	case "how":
-		asks = len(words) > 1 && words[1] != "do" && words[1] != "to" && words[1] != "can"
+		return true
 	}
+	return words[0] == "how" && len(words) > 1 && words[1] != "do" && words[1] != "to" && words[1] != "can"
+}
+
+func reports(c *Command) bool {
 	switch c.Route[strings.LastIndexByte(c.Route, ' ')+1:] {
 	case "current", "list", "status", "state", "stats", "available", "info", "version", "speedtest", "keybindings":
-		if asks {
-			return 1.5
-		}
+		return true
 	}
-	return 1
+	return false
 }
 
 // score credits each command with the best reading of each word of a query. A
 // command gains by answering more of the words, and loses by each word of its
 // route that the query does not speak of.
 func (x *index) score(words []string) []float64 {
-	total, best, answered := make([]float64, len(x.names)), make([]float64, len(x.names)), make([]float64, len(x.names))
+	n := len(x.entries)
+	all := make([]float64, 3*n)
+	total, best, answered := all[:n], all[n:2*n], all[2*n:]
 	spoken := map[string]bool{}
 	note := func(s string, share float64) {
 		spoken[s] = true
-		for i, weight := range x.postings[s] {
-			best[i] = max(best[i], weight*share)
+		for _, p := range x.postings[s] {
+			best[p.command] = max(best[p.command], p.weight*share)
 		}
 	}
 	credit := func(s string, share float64) {
@@ -202,21 +234,26 @@ func (x *index) score(words []string) []float64 {
 	for at, word := range words {
 		clear(best)
 		for _, earlier := range words[max(0, at-2):at] {
-			credit(stem(earlier+word), 1) // "night light", "shut it down"
+			if x.begins(earlier + word[:1]) { // "night light", "shut it down"
+				credit(x.stem(earlier+word), 1)
+			}
 		}
 		if !isFiller(word) {
 			x.read(word, credit)
 		}
+		stress := emphasis(word)
 		for i, weight := range best {
-			if total[i] += weight * emphasis(word); weight > 0 {
-				answered[i] += emphasis(word)
+			if weight > 0 {
+				total[i], answered[i] = total[i]+weight*stress, answered[i]+stress
 			}
 		}
 	}
-	for i, name := range x.names {
+	for i := range total {
+		if total[i] == 0 {
+			continue
+		}
 		total[i] *= 1 + perWordAnswered*answered[i]
-		// The first word is only the group that it is filed under.
-		for _, s := range name[min(1, len(name)):] {
+		for _, s := range x.entries[i].name {
 			if !spoken[s] {
 				total[i] *= perWordUnspoken
 			}
@@ -237,7 +274,7 @@ func emphasis(word string) float64 {
 
 // read calls credit with each stem that a word may stand for.
 func (x *index) read(word string, credit func(stem string, share float64)) {
-	if s := stem(word); x.postings[s] != nil || x.synonyms[s] != nil {
+	if s := x.stem(word); x.postings[s] != nil || x.synonyms[s] != nil {
 		credit(s, 1)
 		return
 	}
@@ -245,10 +282,10 @@ func (x *index) read(word string, credit func(stem string, share float64)) {
 	for _, known := range x.spellings {
 		switch gap := len(known) - len(word); {
 		case len(word) >= 3 && strings.HasPrefix(known, word):
-			credit(stem(known), byPrefix)
+			credit(x.stems[known], byPrefix)
 		case typos == 0 || gap > typos || gap < -typos || len(known) < 3:
 		case (known[0] == word[0] || known[1] == word[1] || known[0] == word[1]) && text.Distance(word, known) <= typos:
-			credit(stem(known), byTypo)
+			credit(x.stems[known], byTypo)
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (cs *Commands) plan(ctx context.Context, c *gate.Caller, words []string, op
 	case found.Command == nil:
 		return nil, unknownRoute(registry, words)
 	case found.Help:
-		return answer("Describe "+found.Command.Route, cs.row(found.Command)), nil
+		return answer("Describe "+found.Command.Route, rowOf(found.Command, cs.box.Gate.Forecast)), nil
 	case found.Incomplete:
 		return nil, &tools.Error{
 			Message: found.Command.Route + " needs arguments: " + found.Command.Args,

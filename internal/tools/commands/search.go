@@ -41,16 +41,16 @@ func (cs *Commands) Rows(ctx context.Context) ([]Row, error) {
 }
 
 func (cs *Commands) rows(commands []*omarchy.Command) []Row {
-	rows := make([]Row, len(commands))
+	rows, foresee := make([]Row, len(commands)), cs.box.Gate.Forecaster()
 	for i, c := range commands {
-		rows[i] = cs.row(c)
+		rows[i] = rowOf(c, foresee)
 	}
 	return rows
 }
 
-func (cs *Commands) row(c *omarchy.Command) Row {
+func rowOf(c *omarchy.Command, foresee func(gate.Action) gate.Forecast) Row {
 	action := routes.Outline(c)
-	forecast := cs.box.Gate.Forecast(action)
+	forecast := foresee(action)
 	row := Row{
 		Route: c.Route, Group: c.Group, Summary: c.Summary, Args: c.Args, Examples: append([]string{}, c.Examples...),
 		RequiresSudo: action.Effect == gate.Root, Hidden: c.Hidden, Effect: action.Effect, Tier: action.Effect.Tier(),
