@@ -119,11 +119,17 @@ func (s *Service) plan(ctx context.Context) (next time.Time, reviewNow bool, err
 	if !s.state.Opened {
 		return next, false, nil
 	}
-	automatic := settings.Enabled && settings.Automatic
-	awake := automatic && s.state.DNDSince.IsZero()
+	// After a suspend everything is due at once. The network comes first, then the sources, then the reviews.
+	if s.resumed() {
+		s.woke = now
+	} else if s.woke.After(now) {
+		s.woke = time.Time{}
+	}
+	online, synced := s.woke.Add(alarm.Reconnect), s.woke.Add(2*alarm.Reconnect)
+	mayReview := settings.Enabled && settings.Automatic && s.state.DNDSince.IsZero() && !now.Before(synced)
 	if err := s.change(ctx, func(tx *sql.Tx, st *state) error {
 		st.follow(now, settings)
-		if err := evidence.Shorten(tx, now); err != nil || !awake {
+		if err := evidence.Shorten(tx, now); err != nil || !mayReview {
 			return err
 		}
 		causes, err := evidence.Release(tx, now)
@@ -138,8 +144,13 @@ func (s *Service) plan(ctx context.Context) (next time.Time, reviewNow bool, err
 	if err = errors.Join(err, s.tidy(ctx, now, settings)); err != nil {
 		return next, false, err
 	}
+	if now.Before(online) {
+		return online, false, nil
+	}
 	times = append(append(times, s.state.Tidied.Add(tidyEvery)), s.syncDue(ctx, now)...)
-	if awake {
+	if now.Before(synced) {
+		times = append(times, synced)
+	} else if mayReview {
 		if s.state.Owed != "" && !s.state.OwedAt.After(now) {
 			return now, true, nil
 		}

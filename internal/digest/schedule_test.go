@@ -109,6 +109,25 @@ func TestAWaitSurvivesARestartASuspendAndAClockSetBack(t *testing.T) {
 	w.digests(2)
 }
 
+func TestAfterASuspendTheNetworkComesFirstThenTheSourcesThenTheDailyReview(t *testing.T) {
+	w := newWorld(t, "digest.daily_at = '08:30'")
+	f := &feed{}
+	w.sources = []Source{f}
+	w.pass(time.Minute)
+
+	f.err = errors.New("the network is unreachable")
+	slept := true
+	w.resumed = func() bool {
+		defer func() { slept = false }()
+		return slept
+	}
+	w.jump(23 * time.Hour)
+	w.pass(15 * time.Second)
+	f.err, f.records = nil, []evidence.Record{w.record("Came in the night")}
+	w.pass(30 * time.Second)
+	has(t, w.digests(1)[0], "Trigger:daily", "Came in the night", "!unreachable")
+}
+
 func TestReviewsKeepTheirGapAndTheDaysBudget(t *testing.T) {
 	w := newWorld(t, "digest.quiet_s = 1", "digest.reviews_per_day = 2")
 	for _, step := range []struct {

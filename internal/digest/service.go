@@ -13,6 +13,7 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/desktop/notify"
+	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/archive"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
@@ -74,6 +75,9 @@ type Service struct {
 	// problems say what is not working, by what it is.
 	problems map[string]string
 	synced   map[string]time.Time
+	// resumed tells of a suspend, and woke is when the last one ended.
+	resumed func() bool
+	woke    time.Time
 	// added counts the records since the last tidying.
 	added int
 	// telling is set while a call of Changed is on its way.
@@ -107,7 +111,7 @@ func New(deps Deps) *Service {
 	return &Service{
 		deps: deps, evidence: evidence.New(deps.DB), archive: archive.New(deps.DB), memory: episode.New(deps.DB),
 		handoffs: handoff.New(deps.Runner, deps.Now), poked: make(chan struct{}, 1), turn: make(chan struct{}, 1),
-		ignored: map[string]int{}, problems: map[string]string{}, synced: map[string]time.Time{},
+		ignored: map[string]int{}, problems: map[string]string{}, synced: map[string]time.Time{}, resumed: alarm.Resumes(),
 	}
 }
 
