@@ -3,12 +3,12 @@ package digest
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"otomo/internal/api"
-	"otomo/internal/desktop/notify"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/intake"
 )
@@ -34,7 +34,12 @@ func (s *Service) listen(ctx context.Context) (stop func()) {
 	s.mu.Lock()
 	monitor := intake.Monitor{Environ: s.deps.Environ, Home: s.deps.Home, Since: s.state.Heard}
 	s.mu.Unlock()
-	monitor.Health = func(err error) { s.setProblem(busPart, err) }
+	monitor.Health = func(err error) {
+		if err != nil {
+			err = fmt.Errorf("%w; trying again", err)
+		}
+		s.setProblem(busPart, err)
+	}
 	monitor.Handle = func(items []intake.Item) {
 		s.setProblem(storagePart, s.Hear(lasting, items))
 		if len(items) < fullBatch {
@@ -57,9 +62,7 @@ func (s *Service) listen(ctx context.Context) (stop func()) {
 
 func (s *Service) history(now time.Time) (items []intake.Item) {
 	for _, n := range intake.History(s.deps.Home, now.Add(-24*time.Hour), now) {
-		if n.App != notify.AppName {
-			items = append(items, intake.Classify(n))
-		}
+		items = append(items, intake.Classify(n))
 	}
 	return items
 }

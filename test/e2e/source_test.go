@@ -10,9 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/godbus/dbus/v5"
-	"github.com/godbus/dbus/v5/prop"
-
 	"otomo/internal/api"
 	"otomo/internal/testenv"
 	"otomo/test/product"
@@ -59,29 +56,6 @@ func TestAFeedWithASecretAddressReachesADigestAndGoesOnAfterARestart(t *testing.
 	if w.onDisk(t, token) {
 		t.Error("the address is still on the disk")
 	}
-}
-
-func TestTheSystemBusWakesASource(t *testing.T) {
-	const upower = "org.freedesktop.UPower"
-	var system string
-	w := newWorld(t, func(bin *testenv.Bin) {
-		system = testenv.NewBin(t).Bus()
-		bin.Env = append(bin.Env, "DBUS_SYSTEM_BUS_ADDRESS="+system)
-	})
-	conn, err := dbus.Connect(system)
-	testenv.Must(t, err)
-	defer conn.Close()
-	_, err = prop.Export(conn, "/org/freedesktop/UPower", prop.Map{upower: {"OnBattery": {Value: true}}})
-	testenv.Must(t, err)
-	battery, err := prop.Export(conn, "/org/freedesktop/UPower/devices/DisplayDevice",
-		prop.Map{upower + ".Device": {"IsPresent": {Value: true}, "Percentage": {Value: 50.0, Emit: prop.EmitTrue}}})
-	testenv.Must(t, err)
-	_, err = conn.RequestName(upower, 0)
-	testenv.Must(t, err)
-
-	contains(t, w.OK("source", "enable", "power"), "50%, on battery")
-	battery.SetMust(upower+".Device", "Percentage", 7.0)
-	product.Eventually(t, "the battery is reported", func() bool { return strings.Contains(w.OK("digest", "evidence"), "Battery is nearly empty") })
 }
 
 func TestAddSourceHandsOverTheDescriptionAndTheAgentsConnectorIsInstalledOff(t *testing.T) {

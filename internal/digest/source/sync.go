@@ -21,6 +21,8 @@ const (
 	readTimeout = 90 * time.Second
 	// firstRetry doubles with each failure in a row, up to the source's own interval.
 	firstRetry = time.Minute
+	// lastRewatch is the longest pause before a Watch that failed is started again.
+	lastRewatch = 5 * time.Minute
 )
 
 // A feeder is an entry as the digest's scheduler sees it.
@@ -234,21 +236,28 @@ func (h *Hub) Run(ctx context.Context) {
 
 // watch keeps a source's Watch going.
 func (h *Hub) watch(ctx context.Context, e *entry, source Source, changes chan<- struct{}) {
-	setDeaf := func(err error) {
+	setDeaf := func(err error) (before error) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		e.deaf = err
+		before, e.deaf = e.deaf, err
+		return before
 	}
-	for pause := time.Second; ; pause = min(2*pause, source.Every) {
+	for pause := time.Second; ; pause = min(2*pause, lastRewatch) {
 		began := time.Now()
 		err := source.Watch(ctx, func() {
-			setDeaf(nil)
+			if setDeaf(nil) != nil {
+				h.deps.Changed()
+			}
 			signal(changes)
 		})
 		if ctx.Err() != nil {
 			return
 		}
-		if setDeaf(err); time.Since(began) > firstRetry {
+		if setDeaf(err) == nil { // a sync tells whether the source has gone too
+			h.deps.Changed()
+			signal(changes)
+		}
+		if time.Since(began) > firstRetry {
 			pause = time.Second
 		}
 		select {

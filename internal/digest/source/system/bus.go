@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/godbus/dbus/v5"
@@ -28,14 +29,20 @@ func (s service) caller(ctx context.Context, conn *dbus.Conn) caller {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		err := conn.Object(s.name, path).CallWithContext(ctx, method, 0, args...).Store(results...)
-		if refusal, ok := errors.AsType[dbus.Error](err); ok && refusal.Name == "org.freedesktop.DBus.Error.ServiceUnknown" {
+		refusal, _ := errors.AsType[dbus.Error](err)
+		switch name := strings.TrimPrefix(refusal.Name, "org.freedesktop.DBus.Error."); {
+		case name == "ServiceUnknown" || name == "NameHasNoOwner" || strings.HasPrefix(name, "Spawn."):
 			return fmt.Errorf("%s is not running", s.title)
-		} else if errors.Is(err, context.DeadlineExceeded) {
+		case name == "NoReply" || errors.Is(err, context.DeadlineExceeded):
 			return fmt.Errorf("%s did not answer", s.title)
+		case err != nil && !conn.Connected():
+			return s.lost()
 		}
 		return err
 	}
 }
+
+func (s service) lost() error { return errors.New("lost the bus that " + s.title + " is on") }
 
 // ask makes some calls on a connection of their own.
 func (s service) ask(ctx context.Context, calls func(caller) error) error {
@@ -105,7 +112,7 @@ func (s service) watch(ctx context.Context, sub subscription, changed func()) er
 		case signal, open := <-signals:
 			switch {
 			case !open:
-				return errors.New("the bus has gone")
+				return s.lost()
 			case signal.Name == "org.freedesktop.DBus.NameOwnerChanged":
 				start()
 			case len(signal.Body) > 1:

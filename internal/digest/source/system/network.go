@@ -16,8 +16,9 @@ const (
 
 // NetworkManager's values of State and Connectivity.
 const (
-	stateAsleep, stateDisconnected, stateConnecting = 10, 20, 40
-	noConnectivity, portal, limited                 = 1, 2, 3
+	stateAsleep, stateDisconnected, stateDisconnecting, stateConnecting, stateLocal = 10, 20, 30, 40, 50
+
+	noConnectivity, portal, limited = 1, 2, 3
 )
 
 type networkCursor struct{ Offline, Portal episode }
@@ -54,14 +55,14 @@ func judgeNetwork(q source.Query, state, connectivity uint32) (r source.Reading)
 	switch r.Status = "online"; {
 	case state == stateAsleep:
 		return source.Reading{Status: "networking is asleep"}
-	case state == stateConnecting:
-		return source.Reading{Status: "connecting"}
+	case state == stateConnecting || state == stateDisconnecting:
+		return source.Reading{Status: "the connection is changing"}
+	case state == stateDisconnected || state == stateLocal || connectivity == noConnectivity: // Docker's bridge alone is local
+		offline, title, r.Status = bad, "The network is down", "offline"
 	case connectivity == portal:
 		walled, title, r.Status = bad, "The network wants you to sign in", "behind a sign-in page"
 	case connectivity == limited:
 		offline, title, r.Status = bad, "The network does not reach the internet", "no internet"
-	case connectivity == noConnectivity || state == stateDisconnected:
-		offline, title, r.Status = bad, "The network is down", "offline"
 	}
 	var over []string
 	track := func(category string, e *episode, now level) {

@@ -131,7 +131,10 @@ func TestTheNetworkIsReportedWhenItIsLostButNotWhileItSleeps(t *testing.T) {
 	step(70, 4)
 	step(10, 1)
 	step(40, 1)
-	down := step(20, 1, "The network is down").Items[0]
+	step(30, 1)
+	down := step(50, 0, "The network is down").Items[0]
+	step(30, 0)
+	step(20, 1)
 	step(60, 3)
 	if !step(60, 2, "The network wants you to sign in").Gone(down.ID) {
 		t.Error("it is still said to be down")
