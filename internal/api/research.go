@@ -15,7 +15,6 @@ const (
 	RunResearch    Method[RunRequest, ResearchRun] = "research.run"
 	StopResearch   Method[None, None]              = "research.stop"
 	DeleteResearch Method[Named, Message]          = "research.delete"
-	EraseResearch  Method[None, Message]           = "research.erase"
 	// OpenResearch opens a cited page in the browser.
 	OpenResearch Method[Link, None] = "research.open"
 )

@@ -21,7 +21,6 @@ const (
 	BuildConnector    Method[ConnectorWish, Handoff]           = "connector.build"
 	ValidateConnector Method[ConnectorFolder, ConnectorReport] = "connector.validate"
 	DeleteConnector   Method[SourceName, Message]              = "connector.delete"
-	DeleteConnectors  Method[None, Message]                    = "connector.delete_all"
 	GetConnectorSkill Method[None, ConnectorSkill]             = "connector.skill"
 	SetConnectorSkill Method[ConnectorSkill, Message]          = "connector.skill.set"
 )

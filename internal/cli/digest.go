@@ -251,7 +251,7 @@ Ignore and count erase at once what was kept, wherever it is.`
 
 func (a *app) digestEraseCommand() *cobra.Command {
 	var agree func(context.Context, string) error
-	cmd := command("erase KIND", "Delete digests, notifications, memory, rules, templates or all", 1, 1, func(ctx context.Context, args []string) error {
+	cmd := command("erase KIND", "Delete digests, notifications, memory, rules, templates, research, connectors or all", 1, 1, func(ctx context.Context, args []string) error {
 		kind, err := digest.FindKind(args[0])
 		if err == nil {
 			err = agree(ctx, kind.Question)

@@ -69,7 +69,6 @@ func (d *daemon) sourceMethods(t methodTable, hub *source.Hub, shelf *connector.
 		return shelf.Validate(ctx, hub, folder)
 	})
 	offer(t, api.DeleteConnector, hub.Delete)
-	offerList(t, api.DeleteConnectors, hub.DeleteAll)
 	offerList(t, api.GetConnectorSkill, func(context.Context) (skill api.ConnectorSkill, err error) {
 		skill.Installed, err = connector.SkillInstalled(ledger.New(d.dirs.Data))
 		return skill, err
@@ -112,12 +111,7 @@ func (d *daemon) setConnectorSkill(_ context.Context, want api.ConnectorSkill) (
 }
 
 func sourceSettings(context.Context) []api.Section {
-	return []api.Section{
-		{Title: "Digest", Rows: []api.Row{{Label: "Sources", Help: "This machine, GitHub, feeds, calendars and connectors.", Page: "sources"}}},
-		{Title: "Digest data", Rows: []api.Row{{
-			Label: "Custom connectors", Button: "Delete", Method: string(api.DeleteConnectors), Confirm: "Delete every custom connector, with its setup and its secrets?",
-		}}},
-	}
+	return []api.Section{{Title: "Digest", Rows: []api.Row{{Label: "Sources", Help: "This machine, GitHub, feeds, calendars and connectors.", Page: "sources"}}}}
 }
 
 func probeSources(ctx context.Context, hub *source.Hub) (string, error) {

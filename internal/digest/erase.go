@@ -12,7 +12,6 @@ import (
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
-	"otomo/internal/digest/say"
 	"otomo/internal/store"
 )
 
@@ -163,66 +162,3 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 	})
 }
 
-// A Kind is a kind of data that the user can delete.
-type Kind struct{ Name, Label, Question string }
-
-// Kinds lists them.
-func Kinds() []Kind {
-	return []Kind{
-		{"digests", "Digests", "Delete every digest, and the memory of them?"},
-		{"notifications", "Notifications", "Delete the kept notifications, next reviews, memory and the assistant's answers about them? Digests stay, and nothing older is read in again."},
-		{"memory", "Memory", "Delete the timeline, memory and calibration?"},
-		{"rules", "Attention rules", "Delete every attention rule?"},
-		{"templates", "Templates", "Delete your templates, and restore the bundled ones?"},
-		{"all", "Everything", "Delete digests, notifications, memory, attention rules and templates? Privacy modes stay."},
-	}
-}
-
-// FindKind returns the kind with a name.
-func FindKind(name string) (Kind, error) {
-	var names []string
-	for _, k := range Kinds() {
-		if names = append(names, k.Name); k.Name == name {
-			return k, nil
-		}
-	}
-	return Kind{}, say.OneOf("kind of data", []string{name}, names)
-}
-
-// Erase deletes one kind of data.
-func (s *Service) Erase(ctx context.Context, kind string) error {
-	if _, err := FindKind(kind); err != nil {
-		return err
-	}
-	if err := s.lock(ctx); err != nil {
-		return err
-	}
-	defer s.mu.Unlock()
-	s.handoffs.Withdraw()
-	is := func(name string) bool { return kind == name || kind == "all" }
-	var told *string
-	if is("notifications") {
-		told = new("")
-		clear(s.ignored)
-	}
-	return s.erase(context.WithoutCancel(ctx), told, func(tx *sql.Tx, st *state) (err error) {
-		if is("digests") {
-			err = errors.Join(archive.DeleteAll(tx), episode.ForgetDigest(tx, 0))
-		}
-		if is("notifications") {
-			st.Cutoff = s.deps.Now()
-			err = errors.Join(err, evidence.DeleteAll(tx))
-		}
-		if is("notifications") || is("memory") {
-			err = errors.Join(err, episode.ForgetAll(tx))
-		}
-		if is("rules") {
-			_, failed := tx.Exec(`DELETE FROM digest_rules`)
-			err = errors.Join(err, failed)
-		}
-		if is("templates") {
-			err = errors.Join(err, s.deps.Templates.Reset())
-		}
-		return err
-	})
-}

@@ -57,6 +57,7 @@ type Service struct {
 	memory   *episode.Store
 	handoffs *handoff.Desk
 	feeders  []func() []Source
+	erasers  map[string]func(context.Context) error
 	// poked wakes the scheduler, and turn is held for the length of a review.
 	poked, turn chan struct{}
 	background  sync.WaitGroup
@@ -111,6 +112,7 @@ func New(deps Deps) *Service {
 	return &Service{
 		deps: deps, evidence: evidence.New(deps.DB), archive: archive.New(deps.DB), memory: episode.New(deps.DB),
 		handoffs: handoff.New(deps.Runner, deps.Now), poked: make(chan struct{}, 1), turn: make(chan struct{}, 1),
+		erasers: map[string]func(context.Context) error{},
 		ignored: map[string]int{}, problems: map[string]string{}, synced: map[string]time.Time{}, resumed: alarm.Resumes(),
 	}
 }

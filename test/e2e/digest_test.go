@@ -238,3 +238,14 @@ func TestABurstLosesNothing(t *testing.T) {
 		t.Errorf("%d were stored", heard)
 	}
 }
+
+func TestDeletingEverythingTakesResearchToo(t *testing.T) {
+	w := newWorld(t)
+	w.OK("research", "add", "Is the quince harvest late?", "--paused")
+	w.OK("digest", "erase", "memory", "--yes")
+	contains(t, w.OK("research"), "quince")
+	w.OK("digest", "erase", "all", "--yes")
+	if w.onDisk(t, "quince") {
+		t.Error("the topic is still on the disk")
+	}
+}

@@ -114,7 +114,7 @@ func TestTheSkillsConnectorInstallsYieldsEvidenceAndIsDeletedWithItsSecret(t *te
 	testenv.Must(t, os.RemoveAll(w.shelf.Dir))
 	w.restart()
 	w.has(says(w.List(w.ctx)), "its files are gone")
-	w.has(says(w.DeleteAll(w.ctx)), "Deleted 1 connector")
+	testenv.Must(t, w.digest.Erase(w.ctx, "all"))
 	w.has(w.keyFile()+says(w.List(w.ctx)), "!"+token, "!uptime")
 }
 

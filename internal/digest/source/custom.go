@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"otomo/internal/api"
-	"otomo/internal/sys/text"
 )
 
 // Free returns an error if a custom source may not have a name.
@@ -81,12 +80,11 @@ func (h *Hub) Delete(ctx context.Context, which api.SourceName) (api.Message, er
 	})
 }
 
-// DeleteAll deletes every custom source.
-func (h *Hub) DeleteAll(ctx context.Context) (api.Message, error) {
+func (h *Hub) deleteAll(ctx context.Context) error {
 	custom, err := h.all(ctx, func(e *entry) bool { return e.source.Remove != nil })
 	for _, e := range custom {
 		_, failed := h.Delete(ctx, api.SourceName{Name: e.name})
 		err = errors.Join(err, failed)
 	}
-	return api.Message{Message: "Deleted " + text.Count(len(custom), "connector") + "."}, err
+	return err
 }

@@ -90,6 +90,7 @@ func (s setup) clone() setup {
 func New(deps Deps) *Hub {
 	h := &Hub{deps: deps, poked: make(chan struct{}, 1)}
 	deps.Digest.AddSources(h.due)
+	deps.Digest.OnErase(digest.ConnectorsKind, h.deleteAll)
 	return h
 }
 
