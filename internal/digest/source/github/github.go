@@ -65,14 +65,14 @@ type thread struct {
 	}
 }
 
-func (c client) read(ctx context.Context, q source.Query) (r source.Reading, _ error) {
+func (c client) read(ctx context.Context, q source.Query) (r source.Reading, err error) {
 	if q.Check {
 		var user struct{ Login string }
-		if err := c.get(ctx, "user", &user); err != nil {
-			return r, err
+		_, err = c.get(ctx, "user", &user)
+		if err == nil { // a fine-grained token may read the first, and not the second
+			_, err = c.get(ctx, "notifications?per_page=1", new([]thread))
 		}
-		// A fine-grained token may read the first, and not the second.
-		return source.Reading{Status: "signed in as " + user.Login}, c.get(ctx, "notifications?per_page=1", new([]thread))
+		return source.Reading{Status: "signed in as " + user.Login}, err
 	}
 	newest := source.Resume[time.Time](q)
 	since := newest.Add(-overlap)
@@ -80,14 +80,14 @@ func (c client) read(ctx context.Context, q source.Query) (r source.Reading, _ e
 		newest = q.Now.Add(-24 * time.Hour)
 		since = newest
 	}
-	for page, full := 1, true; full; page++ {
+	for page, more := 1, true; more; page++ {
 		if page > maxPages {
 			r.Cursor = newest
 			return r, fmt.Errorf("more than %d notifications came at once, and only the newest were read", pageSize*maxPages)
 		}
 		query := url.Values{"since": {since.UTC().Format(time.RFC3339)}, "per_page": {strconv.Itoa(pageSize)}, "page": {strconv.Itoa(page)}}
 		var threads []thread
-		if err := c.get(ctx, "notifications?"+query.Encode(), &threads); err != nil {
+		if more, err = c.get(ctx, "notifications?"+query.Encode(), &threads); err != nil {
 			return r, err // the cursor stays, so the pages that are missing are asked for again
 		}
 		for _, t := range threads {
@@ -95,37 +95,34 @@ func (c client) read(ctx context.Context, q source.Query) (r source.Reading, _ e
 				newest = t.Updated
 			}
 		}
-		full = len(threads) == pageSize
 	}
 	r.Cursor, r.Status = newest, text.Count(len(r.Items), "recent notification")+" unread"
 	return r, nil
 }
 
-func (c client) get(ctx context.Context, endpoint string, into any) error {
+// get reads one page. Only GitHub's Link header says whether there are more.
+func (c client) get(ctx context.Context, endpoint string, into any) (more bool, _ error) {
 	const signedOut = 4
 	res, err := c.runner.Run(ctx, proc.Cmd{
-		Argv: []string{"gh", "api", endpoint}, MaxOutput: 4 << 20,
+		Argv: []string{"gh", "api", "--include", endpoint}, MaxOutput: 4 << 20,
 		Env: []string{"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "CLICOLOR_FORCE=0", "GH_DEBUG=0"},
 	})
 	switch {
 	case err != nil:
-		return err
+		return false, err
 	case res.TimedOut:
-		return errors.New("GitHub did not answer in time")
+		return false, errors.New("GitHub did not answer in time")
 	case res.ExitCode == signedOut || bytes.Contains(res.Stderr, []byte("(HTTP 401)")):
-		return errors.New("gh is not signed in; run `gh auth login`")
+		return false, errors.New("gh is not signed in; run `gh auth login`")
 	case res.ExitCode != 0:
-		return fmt.Errorf("gh failed: %s", cmp.Or(strings.TrimPrefix(string(res.Stderr), "gh: "), "status "+strconv.Itoa(res.ExitCode)))
+		return false, fmt.Errorf("gh failed: %s", cmp.Or(strings.TrimPrefix(string(res.Stderr), "gh: "), "status "+strconv.Itoa(res.ExitCode)))
 	}
-	// On Omarchy gh is a wrapper, which may first say what mise did.
-	answer := res.Stdout
-	for len(answer) > 0 && answer[0] != '[' && answer[0] != '{' {
-		_, answer, _ = bytes.Cut(answer, []byte("\n"))
+	// On Omarchy gh is a wrapper, which may say what mise did before the head.
+	head, body, _ := bytes.Cut(res.Stdout, []byte("\r\n\r\n"))
+	if err := json.Unmarshal(body, into); err != nil {
+		return false, fmt.Errorf("cannot read GitHub's answer: %w", err)
 	}
-	if err := json.Unmarshal(answer, into); err != nil {
-		return fmt.Errorf("cannot read GitHub's answer: %w", err)
-	}
-	return nil
+	return bytes.Contains(head, []byte(`rel="next"`)), nil
 }
 
 func (t thread) item() source.Item {

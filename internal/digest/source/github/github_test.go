@@ -57,7 +57,11 @@ func (f *forge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			recent = append(recent, t)
 		}
 	}
-	var answer any = recent[min(len(recent), max(0, page-1)*pageSize):min(len(recent), page*pageSize)]
+	const size = pageSize - 1 // a page need not be full
+	var answer any = recent[min(len(recent), max(0, page-1)*size):min(len(recent), page*size)]
+	if len(recent) > page*size {
+		w.Header().Set("Link", fmt.Sprintf(`<https://api.github.com/notifications?page=%d>; rel="next"`, page+1))
+	}
 	if status := f.refusals[r.FormValue("page")]; status != 0 || r.Method != http.MethodGet {
 		w.WriteHeader(status)
 		answer = map[string]string{"message": http.StatusText(status)}
