@@ -34,6 +34,7 @@ const (
 
 // New returns the source.
 func New(public web.Public) source.Source {
+	documents := &document.Getter{Public: public}
 	return source.Source{
 		Name: "calendar", Title: "Calendar", Description: "Meetings from iCalendar addresses and files, for Event Prep.", Group: api.BundledSource,
 		Permissions: append(document.Permissions("calendar"), "Keeps only the events of the next 24 hours."), Takes: "calendar",
@@ -42,7 +43,7 @@ func New(public web.Public) source.Source {
 			source.Category("all-day", "All-day events", "They raise no alert."),
 		},
 		Every: 10 * time.Minute,
-		Read:  func(ctx context.Context, q source.Query) (source.Reading, error) { return read(ctx, public, q) },
+		Read:  func(ctx context.Context, q source.Query) (source.Reading, error) { return read(ctx, documents, q) },
 	}
 }
 
@@ -53,8 +54,8 @@ type agenda struct {
 	whole  bool
 }
 
-func read(ctx context.Context, public web.Public, q source.Query) (source.Reading, error) {
-	agendas, err := document.Each(q.Addresses, func(a source.Address) (agenda, error) { return load(ctx, public, a.Location, q.Now) })
+func read(ctx context.Context, documents *document.Getter, q source.Query) (source.Reading, error) {
+	agendas, err := document.Each(q.Addresses, func(a source.Address) (agenda, error) { return load(ctx, documents, a.Location, q.Now) })
 	r := source.Reading{Titles: map[string]string{}}
 	// An event that is in two calendars has one id, so the cursor says which ids are whose.
 	before, current := source.Resume[map[string][]string](q), map[string][]string{}
@@ -84,7 +85,7 @@ func read(ctx context.Context, public web.Public, q source.Query) (source.Readin
 	return r, err
 }
 
-func load(ctx context.Context, public web.Public, location string, now time.Time) (a agenda, err error) {
+func load(ctx context.Context, documents *document.Getter, location string, now time.Time) (a agenda, err error) {
 	locations := []string{location}
 	if info, failed := os.Stat(location); filepath.IsAbs(location) && failed == nil && info.IsDir() {
 		if locations, err = filesIn(location); err != nil {
@@ -92,7 +93,7 @@ func load(ctx context.Context, public web.Public, location string, now time.Time
 		}
 	}
 	for _, each := range locations {
-		name, events, failed := loadOne(ctx, public, each, now)
+		name, events, failed := loadOne(ctx, documents, each, now)
 		if each == location {
 			a.name = name
 		} else if failed != nil {
@@ -110,8 +111,8 @@ func load(ctx context.Context, public web.Public, location string, now time.Time
 	return a, err
 }
 
-func loadOne(ctx context.Context, public web.Public, location string, now time.Time) (name string, _ []ical.Event, _ error) {
-	doc, err := document.Get(ctx, public, location, web.Version{})
+func loadOne(ctx context.Context, documents *document.Getter, location string, now time.Time) (name string, _ []ical.Event, _ error) {
+	doc, err := documents.Get(ctx, now, location, web.Version{})
 	if err != nil {
 		return "", nil, err
 	}

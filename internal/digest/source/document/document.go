@@ -2,7 +2,6 @@
 package document
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -14,16 +13,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
-	"unicode/utf8"
+	"time"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
+	"otomo/internal/digest/say"
 	"otomo/internal/digest/source"
 	"otomo/internal/sys/rescue"
 	"otomo/internal/sys/web"
@@ -52,8 +50,14 @@ type Document struct {
 	Unchanged bool
 }
 
+// A Getter gets documents, and leaves a server alone for as long as it has asked.
+type Getter struct {
+	Public web.Public
+	busy   sync.Map // until when, by host
+}
+
 // Get returns the document at a URL or a path. No error holds more of a URL than its host.
-func Get(ctx context.Context, public web.Public, location string, unless web.Version) (Document, error) {
+func (g *Getter) Get(ctx context.Context, now time.Time, location string, unless web.Version) (Document, error) {
 	if filepath.IsAbs(location) {
 		body, err := readFile(location)
 		return Document{Body: body}, err
@@ -70,14 +74,30 @@ func Get(ctx context.Context, public web.Public, location string, unless web.Ver
 	if u.User = nil; !valid(u) {
 		return Document{}, errors.New("its address holds a character that must be percent-encoded")
 	}
-	res, err := public.Typed(ctx, web.Request{URL: u.String(), Header: header, Unless: unless, Limit: MaxSize})
+	waiting, _ := g.busy.Load(u.Host)
+	if until, _ := waiting.(time.Time); until.After(now) {
+		return Document{}, fmt.Errorf("%s has asked to be left alone until %s", u.Host, say.When(until, now))
+	}
+	res, err := g.Public.Typed(ctx, web.Request{URL: u.String(), Header: header, Unless: unless, Limit: MaxSize})
 	if err != nil {
 		return Document{}, err
 	} else if res.Status == http.StatusNotModified && unless != (web.Version{}) {
 		return Document{Version: unless, Unchanged: true}, nil
+	} else if res.Status == http.StatusTooManyRequests || res.Status == http.StatusServiceUnavailable {
+		g.busy.Store(u.Host, now.Add(retryAfter(res.Header, now)))
 	}
 	_, params, _ := mime.ParseMediaType(res.Header.Get("Content-Type"))
 	return Document{Body: res.Body, Charset: params["charset"], Site: &url.URL{Scheme: res.URL.Scheme, Host: res.URL.Host, Path: "/"}, Version: res.Version()}, res.Err()
+}
+
+// retryAfter returns the wait that a server asks for, up to a day.
+func retryAfter(h http.Header, now time.Time) time.Duration {
+	seconds, _ := strconv.ParseUint(h.Get("Retry-After"), 10, 32) // none is 0
+	wait := time.Duration(seconds) * time.Second
+	if until, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		wait = until.Sub(now)
+	}
+	return min(wait, 24*time.Hour)
 }
 
 func valid(u *url.URL) bool {
@@ -123,47 +143,3 @@ func Each[T any](addresses []source.Address, read func(source.Address) (T, error
 	return results, errors.New(strings.Join(slices.DeleteFunc(failures, func(s string) bool { return s == "" }), "; "))
 }
 
-// UTF8 decodes text. A byte order mark decides, then valid UTF-8, since
-// servers often mislabel it, then the label, and last Windows-1252.
-func UTF8(data []byte, label string) []byte {
-	encoding, name := charset.Lookup(label)
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
-		encoding = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\ufeff")):
-		encoding = unicode.UTF8BOM
-	case utf8.Valid(data) && name != "iso-2022-jp":
-		return data
-	case encoding == nil:
-		encoding = charmap.Windows1252
-	}
-	decoded, _ := encoding.NewDecoder().Bytes(data) // what cannot be decoded is replaced
-	return decoded
-}
-
-// Plain returns the words of some HTML.
-func Plain(markup string) string {
-	var words strings.Builder
-	hidden := false
-	for tokens := html.NewTokenizer(strings.NewReader(markup)); ; {
-		switch kind := tokens.Next(); kind {
-		case html.ErrorToken:
-			return strings.Join(strings.Fields(words.String()), " ")
-		case html.TextToken:
-			if !hidden {
-				words.Write(tokens.Text())
-			}
-		default:
-			name, _ := tokens.TagName()
-			hidden = kind == html.StartTagToken && (string(name) == "script" || string(name) == "style")
-			if !Inline(string(name)) {
-				words.WriteByte(' ')
-			}
-		}
-	}
-}
-
-// Inline reports whether an HTML element may stand in the middle of a word.
-func Inline(name string) bool {
-	return slices.Contains([]string{"a", "abbr", "b", "code", "em", "i", "mark", "s", "span", "strong", "sub", "sup", "u", "wbr"}, name)
-}

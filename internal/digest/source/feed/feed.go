@@ -30,12 +30,13 @@ const (
 
 // New returns the source.
 func New(public web.Public) source.Source {
+	documents := &document.Getter{Public: public}
 	return source.Source{
 		Name: "feeds", Title: "Feeds", Description: "New entries in RSS and Atom feeds.", Group: api.BundledSource,
 		Permissions: document.Permissions("feed"), Takes: "feed",
 		Categories: []api.SourceCategory{source.Category("entries", "New entries", "")},
 		Every:      30 * time.Minute,
-		Read:       func(ctx context.Context, q source.Query) (source.Reading, error) { return read(ctx, public, q) },
+		Read:       func(ctx context.Context, q source.Query) (source.Reading, error) { return read(ctx, documents, q) },
 	}
 }
 
@@ -52,11 +53,11 @@ type result struct {
 	place *place
 }
 
-func read(ctx context.Context, public web.Public, q source.Query) (source.Reading, error) {
+func read(ctx context.Context, documents *document.Getter, q source.Query) (source.Reading, error) {
 	places := source.Resume[map[string]*place](q)
 	results, err := document.Each(q.Addresses, func(a source.Address) (result, error) {
 		last := places[a.ID]
-		doc, err := document.Get(ctx, public, a.Location, cmp.Or(last, &place{}).Version)
+		doc, err := documents.Get(ctx, q.Now, a.Location, cmp.Or(last, &place{}).Version)
 		if err != nil || doc.Unchanged {
 			return result{}, err
 		}

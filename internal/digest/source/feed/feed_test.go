@@ -177,6 +177,25 @@ func TestAFeedIsAskedForOnlyIfItChangedAndItsPasswordStaysWithItsHost(t *testing
 	sourcetest.New(t, r.Source, signedIn+"/inward").Fails("not on the public internet")
 }
 
+func TestAServerIsLeftAloneForAsLongAsItAsks(t *testing.T) {
+	for _, after := range []string{"3600", "Mon, 22 Mar 2027 11:00:00 GMT"} {
+		var requests atomic.Int32
+		busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if requests.Add(1) == 1 {
+				w.Header().Set("Retry-After", after)
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+			_, _ = io.WriteString(w, rss())
+		}))
+		t.Cleanup(busy.Close)
+		r := sourcetest.New(t, New(webtest.New(t).Public()), busy.URL)
+		r.Fails("answered 429")
+		r.Fails("left alone until 11:00")
+		r.Now = r.Now.Add(time.Hour)
+		r.Yields()
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"wordpress", "atom", "rdf"} {
 		f.Add([]byte(sample(f, name)))
