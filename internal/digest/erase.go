@@ -161,4 +161,3 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 		return errors.Join(archive.Delete(tx, d.ID), episode.ForgetDigest(tx, d.ID))
 	})
 }
-

@@ -84,3 +84,9 @@ func DraftTemplate(ctx context.Context, m *model.Model, words string, revise *te
 		return t, nil
 	})
 }
+
+// TemplateFormat shows every field of a template's file.
+func TemplateFormat() string {
+	_, format, _ := strings.Cut(templatePrompt, "\n\n")
+	return format
+}

@@ -142,4 +142,3 @@ func Each[T any](addresses []source.Address, read func(source.Address) (T, error
 	}
 	return results, errors.New(strings.Join(slices.DeleteFunc(failures, func(s string) bool { return s == "" }), "; "))
 }
-
