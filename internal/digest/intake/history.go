@@ -26,7 +26,7 @@ func serverDir(home string) string { return filepath.Join(stateDir(home), "notif
 // A row is a notification as any generation of Omarchy stores it.
 type row struct {
 	App, AppIcon, Summary, Body string
-	Source                      string // the site, since 4.5
+	Source                      string // the site or else App, since 4.5
 	Urgency                     any
 	Timestamp                   float64 // milliseconds
 	TS                          float64 // seconds, since 4.5
@@ -38,6 +38,9 @@ func History(home string, since, until time.Time) []Notification {
 	var found []Notification
 	seen := map[string]bool{}
 	for _, r := range historyRows(home) {
+		if r.App == "" && r.Body == "[redacted]" { // all that is kept of one that held a code
+			continue
+		}
 		if n := r.notification(); n.Time.After(since) && !n.Time.After(until) && !seen[n.ID] {
 			seen[n.ID] = true
 			found = append(found, n)

@@ -32,7 +32,7 @@ func TestHistoryIsReadInEveryGeneration(t *testing.T) {
 		"two lists": {
 			"notifications/quiet.json":   `{"dnd":false}`,
 			"notifications/live.json":    `[{"key":"k2","app":"Chromium","summary":"second","body":"hi","source":"web.whatsapp.com","ts":3}]`,
-			"notifications/history.json": `[{"summary":"odd","ts":"soon"},{"key":"k1","app":"raid","summary":"first","urgency":2,"ts":2.0,"closed_ts":8}]`,
+			"notifications/history.json": `[{"summary":"odd","ts":"soon"},{"app":"","summary":"Verification notification","body":"[redacted]","ts":4},{"key":"k1","app":"raid","summary":"first","urgency":2,"ts":2.0,"closed_ts":8}]`,
 		},
 	} {
 		home := t.TempDir()

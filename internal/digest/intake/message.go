@@ -36,6 +36,8 @@ func readChat(it *Item, named bool) {
 		it.Sender, it.Body = name, rest
 	} else if m != nil && (m[2][0] == '#' || it.Source == "discord" || it.Source == "element" || it.Source == "telegram") {
 		it.Sender, it.Conversation = m[1], m[2]
+	} else if sender, group, ok := strings.Cut(it.Title, " in "); ok && it.Source == "signal" && !it.Remote {
+		it.Sender, it.Conversation = sender, group
 	} else if name, rest, ok := strings.Cut(it.Body, ": "); ok && prefixed && isName(name, strings.HasPrefix(it.Conversation, "#")) {
 		it.Sender, it.Body = strings.TrimPrefix(name, "@"), rest
 	}
