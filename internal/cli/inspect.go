@@ -69,6 +69,9 @@ func (a *app) digestFromFile(ctx context.Context, path string) error {
 	if err != nil && (len(items) == 0 || !errors.Is(err, errReported)) {
 		return err
 	}
+	if len(items)+private+noise == 0 {
+		return fmt.Errorf("%s holds no notification", path)
+	}
 	for i := range items {
 		items[i].ID = lastLine[items[i].ID] // so that an update is cited by its own line
 	}

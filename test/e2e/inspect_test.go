@@ -40,8 +40,9 @@ func TestABadLineFailsTheRunButLosesNoOther(t *testing.T) {
 	if result.Status != 1 || strings.Count(result.Stdout, "\n") != 3 {
 		t.Errorf("got %+v", result)
 	}
-	contains(t, result.Stderr, "line 2")
+	contains(t, result.Stderr, "line 2: not valid JSON")
 	contains(t, w.Fails("line 2", "digest", "--from", w.bin.Write("n.jsonl", content)).Stdout, "Build failed", "Degraded")
+	w.Fails("holds no notification", "digest", "--from", w.bin.Write("empty.jsonl", "\n"))
 	w.Fails("no such file", "digest", "--from", "missing.jsonl")
 	w.Fails("is a directory", "digest", "inspect", ".")
 }

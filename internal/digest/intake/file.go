@@ -110,6 +110,9 @@ func parseLine(line []byte) (n Notification, replaces string, err error) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.EqualFold(wrong.Field, "hints") {
 		return n, "", errors.New(`"hints" must be an object, such as {"urgency": 2}`)
 	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return n, "", fmt.Errorf("not valid JSON at byte %d; write one whole object a line", syntax.Offset)
+	}
 	if err != nil || args.Summary == nil && args.Body == nil {
 		return n, "", errors.New(`not a notification; write one JSON object a line, such as {"app_name": "Slack", "summary": "Ada", "body": "Hello"}`)
 	}
@@ -122,10 +125,13 @@ func parseLine(line []byte) (n Notification, replaces string, err error) {
 	return n, string(args.Replaces), nil
 }
 
-// parseTime reads RFC 3339, a local time, or Unix seconds. The time is optional, so anything else is none.
+// parseTime reads RFC 3339, a local time, or Unix seconds or milliseconds. The time is optional, so anything else is none.
 func parseTime(s string) time.Time {
-	if seconds, err := strconv.ParseFloat(s, 64); err == nil && seconds > 0 && seconds < 1e11 {
-		return time.UnixMilli(int64(seconds * 1000))
+	if n, err := strconv.ParseFloat(s, 64); err == nil && n > 0 && n < 1e14 {
+		if n < 1e11 {
+			n *= 1000
+		}
+		return time.UnixMilli(int64(n))
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
 		if t, err := time.ParseInLocation(layout, strings.Replace(s, " ", "T", 1), time.Local); err == nil {

@@ -61,3 +61,11 @@ func TestAFileFollowsReplacementsByApp(t *testing.T) {
 		t.Errorf("the ids are %s", &ids)
 	}
 }
+
+func TestATimeIsReadInSecondsOrMilliseconds(t *testing.T) {
+	for _, written := range []string{"1799746200", "1799746200000", "2027-01-12 10:30:00+01:00"} {
+		if got := parseTime(written).Unix(); got != 1799746200 {
+			t.Errorf("%s is %d", written, got)
+		}
+	}
+}

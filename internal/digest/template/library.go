@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -75,9 +76,12 @@ func (l Library) All() []*Template {
 	return slices.SortedFunc(maps.Values(all), func(a, b *Template) int { return strings.Compare(a.ID, b.ID) })
 }
 
-// Read returns the text of a template's file, however an editor encoded it.
+// Read returns the text of a template's file, which is UTF-8 or has a byte order mark.
 func Read(r io.Reader) (string, error) {
 	source, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	if err == nil && len(source) <= MaxSize && !utf8.Valid(source) {
+		return "", errors.New("the template is not UTF-8; save it in that encoding")
+	}
 	return string(source), err
 }
 

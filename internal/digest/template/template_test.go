@@ -87,3 +87,9 @@ func TestOverlaysHidingAndRestoring(t *testing.T) {
 	after(l.Remove("general"), "[hidden broken]")
 	after(l.Reset(), "[bundled]")
 }
+
+func TestAFileInAnotherEncodingIsRefusedAndNotGarbled(t *testing.T) {
+	if _, err := template.Read(strings.NewReader("name = \"R\xe9union\"")); err == nil || !strings.Contains(err.Error(), "not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}
