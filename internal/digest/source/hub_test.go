@@ -27,7 +27,7 @@ func counter(fails *atomic.Bool) source.Source {
 		Categories: []api.SourceCategory{source.Category("plain", "Plain", ""), source.Optional("loud", "Loud", "")},
 		Read: func(_ context.Context, q source.Query) (r source.Reading, _ error) {
 			if fails.Load() {
-				return r, errors.New("the host is down")
+				return r, errors.Join(errors.New("the host is down"), errors.New("so is its mirror"))
 			}
 			n := source.Resume[int](q) + 1
 			for _, category := range []string{"plain", "loud"} {
@@ -66,7 +66,7 @@ func TestAFailedSyncShowsAsAFailureUntilItWorksOrIsSwitchedOff(t *testing.T) {
 	var fails atomic.Bool
 	w := newWorld(t, counter(&fails))
 	fails.Store(true)
-	w.has(w.enable("counter"), "Health:failed", "the host is down")
+	w.has(w.enable("counter"), "Health:failed", "the host is down; so is its mirror")
 	w.has(says(w.digest.Now(w.ctx, api.DigestRequest{})), "counter could not be checked: the host is down")
 	fails.Store(false)
 	w.has(w.sync("counter")+fmt.Sprint(w.digest.Problems()), "Health:ok", "!down")

@@ -165,7 +165,7 @@ func conceal(secrets []string, found Reading, err error) (Reading, error) {
 		found.Titles[id] = erase(title)
 	}
 	if found.Status = text.Line(erase(found.Status), maxStatus); err != nil {
-		err = errors.New(text.Line(erase(err.Error()), maxStatus))
+		err = errors.New(text.Line(strings.ReplaceAll(strings.TrimSpace(erase(err.Error())), "\n", "; "), maxStatus))
 	}
 	return found, err
 }

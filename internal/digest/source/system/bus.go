@@ -67,14 +67,17 @@ func (call caller) get(path dbus.ObjectPath, iface string, into map[string]any) 
 // A subscription says which changes of a service's properties are news.
 type subscription struct {
 	interfaces []string
-	matters    func(changes map[string]dbus.Variant) bool
+	matters    filter
 	// begin, if set, asks the service to send signals. It is asked again when it restarts.
 	begin func(caller) error
 }
 
+// A filter picks among the changes of objects.
+type filter func(path dbus.ObjectPath, changes map[string]dbus.Variant) bool
+
 // anyOf matches a change to any of some properties.
-func anyOf(names ...string) func(map[string]dbus.Variant) bool {
-	return func(changes map[string]dbus.Variant) bool {
+func anyOf(names ...string) filter {
+	return func(_ dbus.ObjectPath, changes map[string]dbus.Variant) bool {
 		for _, name := range names {
 			if _, ok := changes[name]; ok {
 				return true
@@ -116,7 +119,7 @@ func (s service) watch(ctx context.Context, sub subscription, changed func()) er
 			case signal.Name == "org.freedesktop.DBus.NameOwnerChanged":
 				start()
 			case len(signal.Body) > 1:
-				if changes, ok := signal.Body[1].(map[string]dbus.Variant); ok && sub.matters(changes) {
+				if changes, ok := signal.Body[1].(map[string]dbus.Variant); ok && sub.matters(signal.Path, changes) {
 					changed()
 				}
 			}

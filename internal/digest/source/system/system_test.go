@@ -191,6 +191,14 @@ func TestAFailedUnitIsHeardAndOneSystemdDoesNotHideTheOther(t *testing.T) {
 	if again := r.Yields("backup.service failed"); again.Items[0].ID != found.Items[0].ID {
 		t.Error("the same failure has a new id")
 	}
+
+	units.mu.Lock()
+	units.units = nil
+	units.mu.Unlock()
+	set("ActiveState", "active")
+	if <-changes; !r.Yields().Gone(found.Items[0].ID) {
+		t.Error("a unit that runs again still waits for a digest")
+	}
 }
 
 func TestADiskAtTheMarkIsReportedOnce(t *testing.T) {
@@ -224,7 +232,7 @@ func TestACrashIsHeardAndNoCrashIsNoFailure(t *testing.T) {
 	m, bin := newMachine(t)
 	r := sourcetest.New(t, m.crashes())
 	r.Fails("coredumpctl is not installed")
-	bin.Script("coredumpctl", `echo "No coredumps found." >&2; exit 1`)
+	bin.Script("coredumpctl", `printf 'Hint: You are currently not seeing messages from other users and the system.\nNo coredumps found.\n' >&2; exit 1`)
 	r.Yields()
 	bin.Script("coredumpctl", `echo "No journal files were opened due to insufficient permissions." >&2; exit 1`)
 	r.Fails("insufficient permissions")

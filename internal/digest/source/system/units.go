@@ -71,11 +71,21 @@ func (m Machine) units() source.Source {
 	}
 }
 
+// failures hears a unit fail, and then recover.
 func failures() subscription {
+	failed := map[dbus.ObjectPath]bool{}
 	return subscription{
 		interfaces: []string{systemdUnit},
-		matters:    func(changes map[string]dbus.Variant) bool { return changes["ActiveState"].Value() == "failed" },
-		begin:      func(call caller) error { return call(systemdPath, systemdManager+".Subscribe", nil) },
+		matters: func(unit dbus.ObjectPath, changes map[string]dbus.Variant) bool {
+			was := failed[unit]
+			if state, told := changes["ActiveState"]; state.Value() == "failed" {
+				failed[unit] = true
+			} else if told {
+				delete(failed, unit)
+			}
+			return failed[unit] != was
+		},
+		begin: func(call caller) error { return call(systemdPath, systemdManager+".Subscribe", nil) },
 	}
 }
 
