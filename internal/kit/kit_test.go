@@ -149,6 +149,8 @@ func TestOnlyARealKeyFailureStops(t *testing.T) {
 		{"git commit -m x", "Fehler: gpg konnte die Daten nicht signieren:\n[GNUPG:] FAILURE sign 83918950\n", true, true},
 		{"git commit -m x", "error: insufficient permission for adding an object to repository database .git/objects\nfatal: failed to write commit object\n", true, false},
 		{"git commit -m x", "error: unable to create temporary file: Read-only file system\nfatal: failed to write commit object\n", true, false},
+		{"git rebase main", "Rebasing (1/1)\rerror: gpg failed to sign the data\nerror: failed to write commit object\n", true, true},
+		{"git tag -s v1 -m x", "error: Enter passphrase: Load key \"k\": incorrect passphrase supplied to decrypt private key?\n", false, true},
 		{"git push", "git@example.org: Permission denied (publickey).\n", true, false},
 		{"cat notes.txt", gpg, true, false},
 		{"cat build.log && git commit -m x", gpg, false, false},

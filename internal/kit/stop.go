@@ -103,15 +103,15 @@ func keyUses(v shell.Verdict) (uses []string) {
 // use a key. A server's refusal of a key is something else, and so is a quoted message.
 func keyFailure(output string) (what, line string) {
 	complaint := ""
-	for line := range strings.Lines(output) {
-		line = strings.TrimRight(line, "\r\n")
+	// A rebase's message follows its progress, after a carriage return.
+	for line := range strings.FieldsFuncSeq(output, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		lower := strings.ToLower(line[:min(len(line), 400)])
 		switch bare := strings.TrimPrefix(lower, "error: "); {
 		case hasAnyPrefix(bare, "could not open a connection to your authentication agent", "error connecting to agent",
 			"the agent has no identities", "sign_and_send_pubkey: signing failed", "error fetching identities", "agent admitted failure to sign"):
 			return sshAgent, line
 		case hasAnyPrefix(bare, "no private key found for", "couldn't get agent socket", "couldn't find key in agent", "couldn't sign message",
-			"couldn't load public key"), lower != bare && strings.HasPrefix(bare, "load key") && strings.Contains(bare, "passphrase"):
+			"couldn't load public key"), lower != bare && strings.Contains(bare, "load key") && strings.Contains(bare, "passphrase"):
 			return "SSH signing", line
 		case hasAnyPrefix(lower, "error: gpg failed to sign the data", "[gnupg:] failure sign", "[gnupg:] inv_sgnr"),
 			strings.HasPrefix(lower, "gpg: ") && containsAny(lower, "signing failed", "sign failed", "secret key not available",

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -202,4 +203,19 @@ func TestAScriptOfPisGetsTheWholeResultAndTheModelTheNotes(t *testing.T) {
 
 		wantSent(t, agent.Run("check it", Call("codemode", string(code))), "100 lines, status 3", "otomo undo")
 	}, Pi)
+}
+
+func TestCodexLosesNoFailureToItsLimitOnAHooksOutput(t *testing.T) {
+	Each(t, func(t testing.TB, agent *Agent) {
+		hookUp(t, agent)
+		var report strings.Builder
+		for i := range 250 {
+			fmt.Fprintf(&report, "--- PASS: TestA%d (0.00s)\n--- FAIL: TestB%d (0.00s), which wanted another thing\n", i, i)
+		}
+		agent.Bin.Script("check", "cat "+agent.Bin.Write("report", report.String())+"; exit 1")
+		agent.Args = []string{"-c", "tool_output_token_limit=10000"}
+		if got := strings.Count(agent.Run("check it", Shell("check")).Results[0], "--- FAIL"); got != 250 {
+			t.Errorf("%d failures reached the model", got)
+		}
+	}, Codex)
 }
