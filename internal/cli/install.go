@@ -182,7 +182,7 @@ func (in *installer) describe(plan *ledger.Plan) string {
 			fmt.Fprintf(&out, "        backup: %s\n", in.short(c.Backup))
 		}
 		if c.ByHand != "" {
-			fmt.Fprintf(&out, "        Give its real folder as --target, or add this to it yourself:\n\n%s\n", text.Visible(c.ByHand))
+			fmt.Fprintf(&out, "        Or add this to it yourself:\n\n%s\n", text.Visible(c.ByHand))
 		}
 	}
 	return out.String()

@@ -103,7 +103,7 @@ func TestThePanelReportsAndChangesTheInstalls(t *testing.T) {
 }
 
 func TestTheKitAsksThenMergesAndUninstallsExactly(t *testing.T) {
-	const settings = `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"other hook claude"}]}]},"model":"x"}`
+	const settings = `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"other hook claude"}]}]},"disableAllHooks":true}`
 	w := newWorld(t, func(bin *testenv.Bin) {
 		bin.Write(".claude/settings.json", settings)
 		bin.Write("work-codex/AGENTS.md", "# Mine")
@@ -128,7 +128,7 @@ func TestTheKitAsksThenMergesAndUninstallsExactly(t *testing.T) {
 	contains(t, read(t, w.bin.Home+"/.claude/settings.json"), "other hook claude", w.Binary+" hook claude")
 	contains(t, read(t, w.bin.Home+"/work-codex/AGENTS.md"), "# Mine\n\n<!-- BEGIN OTOMO -->")
 	contains(t, read(t, w.bin.Home+"/.omp/profiles/old/agent/extensions/otomo.js"), w.Binary)
-	contains(t, w.OK("install", "kit"), "Nothing to change")
+	contains(t, w.OK("install", "kit"), "Nothing to change", "disableAllHooks")
 
 	contains(t, w.Pipe("", "doctor").Stdout, "up to date for Claude Code, Codex, Pi, omp")
 	testenv.Must(t, os.Remove(w.bin.Home+"/.pi/agent/extensions/otomo.js"))

@@ -103,11 +103,21 @@ func (p profile) named() bool {
 	return p.client.Name == clients.OMP && filepath.Base(filepath.Join(p.dir, "../..")) == "profiles"
 }
 
+func (p profile) hooksAreOff() bool {
+	var settings struct{ DisableAllHooks bool }
+	return p.client.Name == clients.Claude && p.decode("settings.json", &settings) && settings.DisableAllHooks
+}
+
 // hasPlugin reports whether omp already loads the kit as a plugin, so that files would double it.
 func (p profile) hasPlugin() bool {
 	var lock struct {
 		Plugins map[string]struct{ Enabled bool }
 	}
-	data, _ := os.ReadFile(filepath.Join(p.dir, "../plugins/omp-plugins.lock.json")) // there may be none
-	return p.client.Name == clients.OMP && json.Unmarshal(data, &lock) == nil && lock.Plugins["otomo"].Enabled
+	return p.client.Name == clients.OMP && p.decode("../plugins/omp-plugins.lock.json", &lock) && lock.Plugins["otomo"].Enabled
+}
+
+// decode reads one of the client's JSON files, and reports whether it could.
+func (p profile) decode(name string, into any) bool {
+	data, err := os.ReadFile(filepath.Join(p.dir, name))
+	return err == nil && json.Unmarshal(data, into) == nil
 }

@@ -78,6 +78,8 @@ func (p profile) note(plan *ledger.Plan) string {
 	switch {
 	case p.client.Name == clients.Codex && p.writes(plan, "hooks.json"):
 		return "Codex skips a hook until you trust it: open /hooks in Codex, and approve Otomo's."
+	case p.hooksAreOff():
+		return "Claude Code runs no hook while its settings.json has disableAllHooks: remove that key."
 	case p.hasPlugin():
 		return p.dir + " has the kit as an omp plugin, so it needs no files."
 	case p.named() && p.writes(plan, "config.yml"):

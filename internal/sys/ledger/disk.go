@@ -121,7 +121,7 @@ func resolve(r *record) (string, error) {
 			return "", fmt.Errorf("%s is a broken link to %s; mend or remove it", link, target)
 		}
 		if !within(root, path) {
-			return "", fmt.Errorf("%s is a link to %s, outside %s; a dotfile manager may own it, so Otomo does not write there", link, path, r.Root)
+			return "", fmt.Errorf("%s is a link to %s, outside %s; a dotfile manager may own it, so Otomo does not write there; give its real folder as --target", link, path, r.Root)
 		}
 	}
 	return path, nil
