@@ -39,7 +39,10 @@ func wav(f format, extra, data string) []byte {
 
 func TestEveryUsualWAVGivesTheSameSound(t *testing.T) {
 	for name, file := range map[string][]byte{
-		"a length of zero":   append(EncodeWAV(nil, 8000), "\x00\x40\x00\xc0"...),
+		"a length of zero": append(EncodeWAV(nil, 8000), "\x00\x40\x00\xc0"...),
+		"RF64":             append([]byte("RF64"), wav(format{integers, 1, 8000, 0, 0, 16}, "ds64\x10\x00\x00\x00riffsize\x04\x00\x00\x00\x00\x00\x00\x00", "\x00\x40\x00\xc0LIST")[4:]...),
+		"extensible": []byte("RIFF\x00\x00\x00\x00WAVEfmt \x28\x00\x00\x00\xfe\xff\x01\x00\x40\x1f\x00\x00\x00\x7d\x00\x00\x04\x00\x20\x00" +
+			"\x16\x00\x20\x00\x04\x00\x00\x00\x03\x00rest of a GUIDdata\x08\x00\x00\x00\x00\x00\x00\x3f\x00\x00\x00\xbf"),
 		"8 bits":             wav(format{integers, 1, 8000, 0, 0, 8}, "", "\xc0\x40"),
 		"stereo":             wav(format{integers, 2, 8000, 0, 0, 16}, "", "\x00\x20\x00\x60\x00\xc0\x00\xc0"),
 		"24 bits":            wav(format{integers, 1, 8000, 0, 0, 24}, "", "\x00\x00\x40\x00\x00\xc0"),

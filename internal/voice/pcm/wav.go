@@ -36,10 +36,12 @@ func EncodeWAV(samples []int16, rate int) []byte {
 // and mixes its channels into one. A file that was streamed, and so overstates its
 // length or states none, is read to its end.
 func DecodeWAV(file []byte) (samples []int16, rate int, err error) {
-	if len(file) < 12 || string(file[:4]) != "RIFF" || string(file[8:12]) != "WAVE" {
+	if len(file) < 12 || string(file[:4]) != "RIFF" && string(file[:4]) != "RF64" || string(file[8:12]) != "WAVE" {
 		return nil, 0, errors.New("not a WAV file")
 	}
 	var f format
+	// RF64 states the length of its sound in a chunk of its own.
+	longest := uint64(math.MaxUint64)
 	for rest := file[12:]; len(rest) >= 8; {
 		name, size := string(rest[:4]), min(int(binary.LittleEndian.Uint32(rest[4:])), len(rest)-8)
 		body := rest[8 : 8+size]
@@ -51,11 +53,15 @@ func DecodeWAV(file []byte) (samples []int16, rate int, err error) {
 			if f.Encoding == extensible && size >= 26 {
 				f.Encoding = binary.LittleEndian.Uint16(body[24:])
 			}
+		case "ds64":
+			if size >= 16 {
+				longest = binary.LittleEndian.Uint64(body[8:])
+			}
 		case "data":
 			if finished := int(binary.LittleEndian.Uint32(file[4:])) == len(file)-8; size == 0 && !finished {
 				body = rest[8:]
 			}
-			samples, err = f.mix(body)
+			samples, err = f.mix(body[:min(uint64(len(body)), longest)])
 			return samples, int(f.Rate), err
 		}
 		rest = rest[min(8+size+size%2, len(rest)):]
