@@ -13,40 +13,43 @@ FocusScope {
 
   required property real room
 
-  readonly property var files: ({
-    digest: "digest/DigestPage.qml",
-    reader: "digest/ReaderPage.qml",
-    handoff: "digest/HandoffPage.qml",
-    privacy: "digest/PrivacyPage.qml",
-    attention: "digest/AttentionPage.qml",
-    rule: "digest/RulePage.qml",
-    timeline: "digest/TimelinePage.qml",
-    templates: "digest/TemplatesPage.qml",
-    template: "digest/TemplatePage.qml",
-    editor: "digest/EditorPage.qml",
-    activity: "activity/ActivityPage.qml",
-    settings: "settings/SettingsPage.qml",
-    history: "ask/HistoryPage.qml",
-    models: "settings/ModelsPage.qml",
-    connect: "settings/ConnectPage.qml",
-    actions: "settings/ActionsPage.qml",
-    memory: "settings/MemoryPage.qml",
-    health: "settings/HealthPage.qml",
-    voice: "voice/VoicePage.qml",
-    packs: "settings/PacksPage.qml",
-    skills: "settings/SkillsPage.qml",
-    browser: "clip/BrowserPage.qml",
-    sources: "sources/SourcesPage.qml",
-    source: "sources/SourcePage.qml",
-    "add-source": "sources/AddSourcePage.qml",
-    "search-key": "settings/SearchKeyPage.qml",
-    research: "research/ResearchPage.qml",
-    topic: "research/TopicPage.qml"
+  // A page with a title lies under a tab.
+  readonly property var pages: ({
+    ask: { file: "ask/AskPage.qml" },
+    digest: { file: "digest/DigestPage.qml" },
+    reader: { file: "digest/ReaderPage.qml", title: "Digest" },
+    handoff: { file: "digest/HandoffPage.qml", title: "Send to agent" },
+    privacy: { file: "digest/PrivacyPage.qml", title: "Privacy" },
+    attention: { file: "digest/AttentionPage.qml", title: "Attention" },
+    rule: { file: "digest/RulePage.qml", title: "Rule" },
+    timeline: { file: "digest/TimelinePage.qml", title: "Timeline" },
+    templates: { file: "digest/TemplatesPage.qml", title: "Templates" },
+    template: { file: "digest/TemplatePage.qml", title: "Template" },
+    editor: { file: "digest/EditorPage.qml", title: "Edit template" },
+    activity: { file: "activity/ActivityPage.qml" },
+    settings: { file: "settings/SettingsPage.qml" },
+    history: { file: "ask/HistoryPage.qml", title: "History" },
+    models: { file: "settings/ModelsPage.qml", title: "Model" },
+    connect: { file: "settings/ConnectPage.qml", title: "Connect a model" },
+    actions: { file: "settings/ActionsPage.qml", title: "Quick actions" },
+    memory: { file: "settings/MemoryPage.qml", title: "Memory" },
+    health: { file: "settings/HealthPage.qml", title: "Health" },
+    voice: { file: "voice/VoicePage.qml", title: "Voice" },
+    packs: { file: "settings/PacksPage.qml", title: "Packs and MCP servers" },
+    skills: { file: "settings/SkillsPage.qml", title: "Skills and agents" },
+    browser: { file: "clip/BrowserPage.qml", title: "Browser" },
+    sources: { file: "sources/SourcesPage.qml", title: "Sources" },
+    source: { file: "sources/SourcePage.qml", title: "Source" },
+    "add-source": { file: "sources/AddSourcePage.qml", title: "Add a source" },
+    "search-key": { file: "settings/SearchKeyPage.qml", title: "Search key" },
+    research: { file: "research/ResearchPage.qml", title: "Research" },
+    topic: { file: "research/TopicPage.qml", title: "Topic" }
   })
+  readonly property var shown: root.pages[Otomo.page] ?? root.pages.ask
   // The activity log can be read with no daemon; everything else waits for one.
   readonly property string file: Otomo.card ? "ApprovalCard.qml"
     : Daemon.down && Otomo.page !== "activity" ? "SetupPage.qml"
-    : root.files[Otomo.page] ?? "ask/AskPage.qml"
+    : root.shown.file
 
   function step(forward: bool): void {
     const from = root.Window.activeFocusItem
@@ -89,6 +92,7 @@ FocusScope {
     Header {
       Layout.fillWidth: true
       visible: !Otomo.card
+      title: root.shown.title ?? ""
     }
 
     Loader {

@@ -9,33 +9,7 @@ import "voice"
 Item {
   id: root
 
-  readonly property string title: ({
-    history: "History",
-    reader: "Digest",
-    handoff: "Send to agent",
-    privacy: "Privacy",
-    attention: "Attention",
-    rule: "Rule",
-    timeline: "Timeline",
-    templates: "Templates",
-    template: "Template",
-    editor: "Edit template",
-    models: "Model",
-    connect: "Connect a model",
-    actions: "Quick actions",
-    memory: "Memory",
-    health: "Health",
-    voice: "Voice",
-    packs: "Packs",
-    skills: "Skills",
-    browser: "Browser",
-    sources: "Sources",
-    source: "Source",
-    "add-source": "Add a source",
-    "search-key": "Search key",
-    research: "Research",
-    topic: "Topic"
-  })[Otomo.page] ?? ""
+  required property string title
 
   implicitHeight: Look.space(30)
 

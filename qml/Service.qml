@@ -27,7 +27,7 @@ Item {
 
   Hands.Glow {}
 
-  Clip.Overlay { id: clipper }
+  Clip.Overlay {}
 
   IpcHandler {
     target: "otomo.assistant"
@@ -71,7 +71,7 @@ Item {
 
     function voiceCancel(): void { Voice.cancel() }
 
-    function clip(): void { clipper.start() }
+    function clip(): void { Otomo.clip() }
 
     function continueInHerdr(): void { Herdr.handOver("herdr.continue", {}) }
 

@@ -164,7 +164,7 @@ FocusScope {
           activeFocusOnTab: false
           hasCursor: root.cursor === row.index
           color: row.hasCursor || hover.hovered ? row.fill : "transparent"
-          icon: row.modelData.path ? (row.folder ? "󰉖" : "󰈤")
+          icon: row.modelData.path ? (row.folder ? Icons.folder : Icons.file)
             : ({ command: Icons.terminal, app: Icons.app, theme: Icons.theme, window: Icons.window })[row.modelData.kind] ?? Icons.bolt
           iconColor: row.hasCursor ? Look.accent : Look.dim
           title: row.modelData.title ?? row.modelData.label ?? row.modelData.name

@@ -89,7 +89,7 @@ Item {
         width: parent.width - 2 * Look.inset
         bottomPadding: Look.space(4)
         visible: root.row.label !== ""
-        text: `󰏢 ${root.row.label}`
+        text: `${Icons.attached} ${root.row.label}`
       }
     }
   }

@@ -127,7 +127,7 @@ FocusScope {
 
     IconButton {
       focusable: false
-      iconText: "󰆣"
+      iconText: Icons.clip
       tooltipText: "Clip from the screen  Ctrl+S"
       onClicked: Otomo.clip()
     }

@@ -71,12 +71,5 @@ FocusScope {
     Steps { text: "Click Otomo among the browser's extensions, and choose Enable on this site. The crosshair then picks an element there." }
   }
 
-  component Steps: Label {
-    width: parent.width
-    leftPadding: Look.inset
-    rightPadding: Look.inset
-    bottomPadding: Look.space(6)
-    font.pixelSize: Look.small
-    wrapMode: Text.Wrap
-  }
+  component Steps: Words { bottomPadding: Look.space(6) }
 }

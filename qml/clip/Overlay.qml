@@ -23,8 +23,6 @@ Item {
   // The gesture waits here for a blank frame, which is then all that a fade could show.
   property var gesture: null
 
-  function start(): void { Otomo.clip() }
-
   function finish(kind: string, monitor: string, box: var): void {
     root.gesture = root.gesture ?? { id: root.current, kind, monitor, x: box.x, y: box.y, width: box.width, height: box.height }
     if (kind === "cancel") root.leave()

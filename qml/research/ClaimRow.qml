@@ -1,11 +1,10 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import "../digest" as Digest
 import "../kit"
 
 // A claim or a change to one, which opens onto the words that bear it out.
-Digest.Fold {
+Fold {
   id: root
 
   required property var modelData

@@ -2,11 +2,10 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import "../core"
-import "../digest" as Digest
 import "../kit"
 
 // A topic's latest changes, its claims by source, and its runs.
-Digest.Page {
+Page {
   id: root
 
   readonly property var topic: shown.result ?? ({})
@@ -22,7 +21,7 @@ Digest.Page {
 
   foot: [
     Divider {},
-    Digest.Buttons {
+    Buttons {
       rows: !shown.result ? [] : [
         root.topic.running ? { button: "Stop", method: "research.stop", params: {} }
           : { button: "Run now", method: "research.run", params: Otomo.withKeys(root.named) },
@@ -58,12 +57,12 @@ Digest.Page {
     meta: [root.topic.cadence, root.topic.depth].filter(Boolean).join(" · ")
   }
 
-  Digest.Words {
+  Words {
     topPadding: Look.gap
     text: root.topic.question === root.topic.name ? "" : root.topic.question
   }
 
-  Digest.Words {
+  Words {
     topPadding: Look.space(4)
     text: root.topic.status ?? ""
     color: Look.dim

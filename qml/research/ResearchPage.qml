@@ -2,11 +2,10 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import "../core"
-import "../digest" as Digest
 import "../kit"
 
 // The questions that are kept current.
-Digest.Page {
+Page {
   id: root
 
   readonly property var topics: research.result?.topics ?? []
@@ -15,7 +14,7 @@ Digest.Page {
 
   foot: [
     Divider {},
-    Digest.Words {
+    Words {
       text: [research.result?.means, research.result?.budget].filter(Boolean).join(" ")
       color: Look.dim
       font.pixelSize: Look.caption

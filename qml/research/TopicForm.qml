@@ -2,11 +2,10 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import "../core"
-import "../digest" as Digest
 import "../kit"
 
 // Every field of Desk.form. The daemon checks them.
-Digest.Page {
+Page {
   id: root
 
   readonly property var form: Desk.form ?? ({})
@@ -33,7 +32,7 @@ Digest.Page {
 
   foot: [
     Divider {},
-    Digest.Strip {
+    Strip {
       Action {
         text: Desk.topic === 0 ? "Start researching" : "Save"
         primary: true
@@ -60,7 +59,7 @@ Digest.Page {
     }
   }
 
-  Digest.Line {
+  Line {
     name: "Name"
     placeholder: "Optional"
     initial: root.form.name ?? ""
@@ -70,7 +69,7 @@ Digest.Page {
   Repeater {
     model: [["cadence", "How often"], ["depth", "Depth"], ["window", "Window"]]
 
-    Digest.Picks {
+    Picks {
       required property var modelData
 
       name: modelData[1]
@@ -84,7 +83,7 @@ Digest.Page {
   Repeater {
     model: 8
 
-    Digest.Line {
+    Line {
       required property int index
 
       visible: index <= (root.form.sources?.length ?? 0)
@@ -95,7 +94,7 @@ Digest.Page {
     }
   }
 
-  Digest.Words {
+  Words {
     topPadding: Look.space(4)
     text: Desk.choices.means
     color: Look.dim

@@ -12,10 +12,6 @@ FocusScope {
   readonly property var packs: listing.result ?? []
   readonly property int firstServer: root.packs.findIndex(pack => pack.server)
 
-  function sentence(words: string): string {
-    return words.charAt(0).toUpperCase() + words.slice(1).replace(/`/g, "")
-  }
-
   implicitHeight: scroller.implicitHeight
 
   Query {
@@ -53,7 +49,6 @@ FocusScope {
 
         Heading {
           visible: entry.index === root.firstServer
-          topPadding: Look.space(14)
           text: "Your MCP servers"
         }
 
@@ -62,7 +57,7 @@ FocusScope {
           icon: entry.pack.ready ? Icons.check : entry.lacking ? Icons.fault : Icons.minus
           iconColor: entry.pack.ready ? Look.accent : Look.dim
           title: entry.pack.title ?? ""
-          detail: entry.lacking ? `${entry.pack.about}\n${entry.pack.status}\n→ ${root.sentence(entry.pack.hint)}`
+          detail: entry.lacking ? `${entry.pack.about}\n${entry.pack.status}\n→ ${Look.sentence(entry.pack.hint)}`
             : entry.pack.on ? `${entry.pack.about} · ${entry.pack.status}`
             : entry.pack.about ?? ""
           detailLines: 8

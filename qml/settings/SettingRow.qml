@@ -25,11 +25,15 @@ ListRow {
     root.set(options[(options.indexOf(root.value) + by + options.length) % options.length])
   }
 
+  function leave(): void {
+    root.leaving()
+    Otomo.enter(root.row.page)
+  }
+
   function carryOut(): void {
     root.confirming = false
     root.forceActiveFocus()
-    if (root.control === "page") root.leaving()
-    if (root.control === "page") Otomo.enter(root.row.page)
+    if (root.control === "page") root.leave()
     else if (root.control === "switch") root.set(root.value === "true" ? "false" : "true")
     else if (root.control === "choice") root.turn(1)
     else if (root.control === "button") root.intended(root.row.method, root.row.params ?? {})
@@ -72,10 +76,7 @@ ListRow {
   Component {
     id: arrow
 
-    Label {
-      text: Icons.forward
-      color: Look.dim
-    }
+    Arrow {}
   }
 
   Component {

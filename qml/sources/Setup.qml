@@ -1,7 +1,6 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import "../digest"
 import "../kit"
 import "../settings"
 

@@ -2,7 +2,6 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import "../core"
-import "../digest"
 import "../kit"
 
 // One source: its health, switch, setup, categories and permissions.

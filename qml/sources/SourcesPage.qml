@@ -2,7 +2,6 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import "../core"
-import "../digest"
 import "../kit"
 
 // Every source of the digest with its health, and the ways to more.

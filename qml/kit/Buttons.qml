@@ -1,7 +1,6 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import "../kit"
 
 // The daemon's buttons, and then any children. One that has a question asks it first,
 // and one that has no method is the current choice.

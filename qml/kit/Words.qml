@@ -1,5 +1,4 @@
 import QtQuick
-import "../kit"
 
 // A paragraph, in line with the text of the rows, which hides when it is empty.
 Label {

@@ -1,5 +1,3 @@
-import "../kit"
-
 // A quiet button, for what leads to another page or view.
 Action {
   bordered: false

@@ -1,5 +1,4 @@
 import QtQuick
-import "../kit"
 
 // Buttons side by side. Left and Right move among them, and Up and Down move past them all.
 Flow {

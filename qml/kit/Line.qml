@@ -1,7 +1,6 @@
 import QtQuick
-import "../kit"
 
-// One line of the rule's form, whose value is typed.
+// One line of a form, whose value is typed.
 Row {
   id: root
 

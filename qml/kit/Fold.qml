@@ -1,5 +1,4 @@
 import QtQuick
-import "../kit"
 
 // A row, and under it the children, which show while it is open.
 Column {

@@ -1,9 +1,8 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import "../kit"
 
-// One line of the rule's form, whose values are picked among the daemon's own words.
+// One line of a form, whose values are picked among the daemon's own words.
 Row {
   id: root
 

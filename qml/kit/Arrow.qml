@@ -1,5 +1,3 @@
-import "../kit"
-
 // The mark of a row that leads to a page.
 Label {
   text: Icons.forward

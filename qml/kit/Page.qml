@@ -1,6 +1,5 @@
 import QtQuick
 import QtQuick.Layouts
-import "../kit"
 
 // A column that scrolls, between a head and a foot that stay.
 FocusScope {

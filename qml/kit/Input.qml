@@ -1,6 +1,5 @@
 import QtQuick
 import QtQuick.Layouts
-import "../kit"
 
 // A field with the button that sends it.
 RowLayout {
@@ -26,7 +25,7 @@ RowLayout {
     Layout.fillWidth: true
     verticalPadding: Look.space(5)
     font.pixelSize: Look.small
-    echoMode: root.secret ? TextInput.Password : TextInput.Normal
+    password: root.secret
     onAccepted: if (root.ready) root.submitted()
   }
 
