@@ -21,7 +21,7 @@ Column {
 
   Line {
     name: "Sources"
-    placeholder: (root.choices.sources ?? []).slice(0, 4).join(", ")
+    placeholder: (root.choices.sources ?? []).filter(source => /^[\w.:-]+$/.test(source)).slice(0, 4).join(", ")
     initial: root.typed("sources")
     onEdited: text => root.type("sources", text)
   }

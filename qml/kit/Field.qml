@@ -5,6 +5,7 @@ import qs.Ui as Ui
 import "../voice"
 
 // One line of input. It takes dictation, unless it is a secret or a number.
+// Its placeholder must hold no outside text: Qt reads markup there.
 Ui.TextField {
   id: root
 
