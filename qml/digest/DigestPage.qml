@@ -86,6 +86,8 @@ Page {
 
       Quiet { iconText: Icons.history; text: "Timeline"; onClicked: Place.showThread(null) }
 
+      Quiet { iconText: Icons.app; text: "Sources"; onClicked: Otomo.enter("sources") }
+
       Quiet { iconText: Icons.privacy; text: "Privacy"; onClicked: Otomo.enter("privacy") }
 
       Quiet { iconText: Icons.rule; text: "Attention"; onClicked: Otomo.enter("attention") }
