@@ -79,8 +79,7 @@ func (c *Chat) lock(ctx context.Context) {
 	c.mu.Lock()
 	if !c.restored {
 		c.restored = true
-		var id string
-		if err := c.deps.State.get(ctx, conversationKey, &id); err == nil && id != "" {
+		if id := c.deps.State.Conversation(ctx); id != "" {
 			_ = c.show(ctx, id) // one that was deleted leaves a new chat
 		}
 	}

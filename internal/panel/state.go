@@ -59,6 +59,12 @@ func (s *State) set(ctx context.Context, key string, value any) error {
 	})
 }
 
+// Conversation returns the id of the conversation that the panel shows, or "".
+func (s *State) Conversation(ctx context.Context) (id string) {
+	_ = s.get(ctx, conversationKey, &id) // one that cannot be read is none
+	return id
+}
+
 // QuickActions returns the user's, or until they change them a few to start with.
 func (s *State) QuickActions(ctx context.Context) ([]api.QuickAction, error) {
 	actions := []api.QuickAction{
