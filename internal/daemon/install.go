@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -113,10 +114,11 @@ func (d *daemon) installSettings(ctx context.Context) []api.Section {
 	add("Add hotkeys", describeKeys(state.Hotkeys, isFree), "Install", "", api.InstallRequest{What: hotkeys.Name})
 	add("Chords in use", describeKeys(state.Hotkeys, collides), "Take over",
 		"Give every Otomo hotkey its default chord, in place of what has it now?", api.InstallRequest{What: hotkeys.Name, Force: true})
-	switch state.Command {
-	case "":
+	// A release's own binary may lie where the link would.
+	switch _, err := os.Readlink(state.Command); {
+	case state.Command == "":
 		add("Terminal command", "Link otomo into ~/.local/bin", "Install", "", api.InstallRequest{What: onpath.Name})
-	case onpath.Dir(d.dirs.Home) + "/otomo":
+	case state.Command == onpath.Dir(d.dirs.Home)+"/otomo" && err == nil:
 		add("Terminal command", "otomo is in ~/.local/bin", "Remove", "", api.InstallRequest{What: onpath.Name, Remove: true})
 	}
 	if len(rows) == 0 {
