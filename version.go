@@ -7,6 +7,9 @@ import (
 	"sync"
 )
 
+// PluginID is the plugin's id in the manifest, and its IPC target.
+const PluginID = "otomo.assistant"
+
 //go:embed manifest.json
 var manifest []byte
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"otomo"
 	"otomo/internal/cli"
 )
 
@@ -20,9 +21,9 @@ import (
 func sharedFiles(date time.Time) (files, error) {
 	tree := files{"share/man/man1/otomo.1": manual(cli.Commands(), date)}
 	for dir, patterns := range map[string][]string{
-		"share/omarchy-plugins/otomo.assistant": {"manifest.json", "bin", "qml", "LICENSE"},
-		"share/doc/otomo":                       {"README.md", "SECURITY.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"},
-		"share/licenses/otomo":                  {"LICENSE"},
+		"share/omarchy-plugins/" + otomo.PluginID: {"manifest.json", "bin", "qml", "LICENSE"},
+		"share/doc/otomo":                         {"README.md", "SECURITY.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"},
+		"share/licenses/otomo":                    {"LICENSE"},
 	} {
 		listed, err := run(nil, append([]string{"git", "ls-files", "-z", "--"}, patterns...)...)
 		if err != nil {

@@ -28,7 +28,7 @@ func manual(root *cobra.Command, date time.Time) []byte {
 		}
 	}
 	page.WriteString(".SH FILES\n.TP\n~/.config/otomo/config.toml\nThe settings, each with its default and its meaning.\n" +
-		".TP\n/usr/share/doc/otomo\nThe whole manual.\n" +
+		".TP\n/usr/share/doc/otomo, ~/.local/share/doc/otomo\nThe whole manual.\n" +
 		".SH \"EXIT STATUS\"\n0 for success, 130 when interrupted, and 1 for any other failure.\n")
 	return page.Bytes()
 }

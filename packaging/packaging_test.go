@@ -68,4 +68,9 @@ func TestAReleaseIsReproducibleAndDoesTheMainJobOutsideTheCheckout(t *testing.T)
 	if got := compositor.Window(hyprtest.Browser).Workspace.Name + " " + desktop.Theme(); got != "3 catppuccin-latte" {
 		t.Errorf("the desktop is at %s", got)
 	}
+
+	o.OK("uninstall", "all", "--data", "--yes")
+	if left := sh(t, local, `find . -name '*otomo*'`); left != "" {
+		t.Errorf("an uninstall leaves:\n%s", left)
+	}
 }

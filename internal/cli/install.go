@@ -36,9 +36,11 @@ type job struct {
 	apply  func() error
 	// question, if there is one, must be answered with yes first.
 	question string
-	// folders counts those that apply deletes, beside the plan's files.
-	folders int
+	// files and folders count what apply deletes, beside the plan's own.
+	files, folders int
 }
+
+func (j job) idle() bool { return j.plan.Writes()+j.files+j.folders == 0 }
 
 func (a *app) installCommands() []*cobra.Command {
 	socket := command("socket", "Print where the daemon listens, for the launcher", 0, 0, func(context.Context, []string) error {
@@ -122,7 +124,7 @@ func (in *installer) run(plan func(context.Context, []string) (job, error)) func
 		if err != nil {
 			return err
 		}
-		asks := j.question != "" && !in.dryRun && j.plan.Writes()+j.folders > 0
+		asks := j.question != "" && !in.dryRun && !j.idle()
 		if asks {
 			fmt.Fprint(os.Stderr, in.describe(j.plan))
 			if err := confirmed(ctx, j.question); err != nil {
@@ -189,12 +191,12 @@ func (in *installer) describe(plan *ledger.Plan) string {
 }
 
 func (in *installer) conclude(j job) {
-	files := text.Count(j.plan.Writes(), "file")
+	files := text.Count(j.plan.Writes()+j.files, "file")
 	if j.folders > 0 {
 		files += " and " + text.Count(j.folders, "folder")
 	}
 	switch {
-	case j.plan.Writes()+j.folders == 0:
+	case j.idle():
 		fmt.Println("Nothing to change.")
 	case in.dryRun:
 		fmt.Printf("Would change %s.\n", files)

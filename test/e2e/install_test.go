@@ -183,13 +183,14 @@ func TestADotfileManagersLinksAreNotWrittenThrough(t *testing.T) {
 
 func TestOneCommandRemovesEverythingAndTheDataOnlyWhenAsked(t *testing.T) {
 	w := newWorld(t, withBindings, func(bin *testenv.Bin) {
-		bin.Link("rm")
+		bin.Link("mv")
+		bin.Write(".config/omarchy/plugins/.otomo.assistant.bak.1/mine.qml", "")
 		bin.Write(".claude/settings.json", "{}\n")
 		bin.Write(".config/chromium/Local State", "{}")
 		bin.Write(".config/chromium-flags.conf", "--mine\n")
 		bin.Write(".config/omarchy/plugins/other/manifest.json", "{}")
 		bin.Write(".local/lib/other", "")
-		bin.Script("omarchy", `[ "$*" = "plugin remove otomo.assistant --yes" ] && rm -r "$HOME/.config/omarchy/plugins/$3"`)
+		bin.Script("omarchy", `[ "$*" = "plugin remove otomo.assistant --yes" ] && cd "$HOME/.config/omarchy/plugins" && mv "$3" ".$3.bak.2"`)
 	})
 	check := w.homeStays(t)
 	w.bin.Write(".config/omarchy/plugins/otomo.assistant/manifest.json", "{}")

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"otomo"
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/sys/ledger"
 	"otomo/internal/sys/text"
@@ -20,8 +21,7 @@ const (
 	// Name is the hotkeys' set in the ledger.
 	Name = "hotkeys"
 
-	file   = "bindings.lua"
-	target = "otomo.assistant"
+	file = "bindings.lua"
 )
 
 var comment = ledger.Comment{Open: "--"}
@@ -46,7 +46,7 @@ var defaults = []hotkey{
 func (h hotkey) description() string { return "Otomo: " + h.label }
 
 func (h hotkey) line() string {
-	return fmt.Sprintf(`o.bind("%s", "%s", "omarchy-shell -q %s %s")`, h.chord, h.description(), target, h.method)
+	return fmt.Sprintf(`o.bind("%s", "%s", "omarchy-shell -q %s %s")`, h.chord, h.description(), otomo.PluginID, h.method)
 }
 
 // forcedLine takes the chord over, since two binds on one chord both fire.

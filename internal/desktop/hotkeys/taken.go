@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"otomo"
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/sys/text"
 )
@@ -37,7 +38,7 @@ func withoutComments(lua string) string {
 func (h hotkey) calledIn(lua string) bool {
 	words := strings.FieldsFunc(lua, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"',()[]", r) })
 	for i := 1; i < len(words); i++ {
-		if words[i-1] == target && words[i] == h.method {
+		if words[i-1] == otomo.PluginID && words[i] == h.method {
 			return true
 		}
 	}
