@@ -86,8 +86,10 @@ func (s *shell) watch(b *testing.B, span time.Duration) (busy time.Duration, wak
 // memory at once, since what it keeps varies by tens of MiB from start to start.
 func restingMiB(b *testing.B, what string) float64 {
 	s := restartShell(b, "MALLOC_CONF=dirty_decay_ms:0,muzzy_decay_ms:0")
-	_, wakings := s.watch(b, 3*time.Second)
-	report("times the shell wakes in 3 s "+what, float64(wakings), 0, "")
+	// Omarchy's own widgets probe and retry for its first dozen seconds, and then one polls every ten.
+	time.Sleep(15 * time.Second)
+	_, wakings := s.watch(b, 10*time.Second)
+	report("times the shell wakes in 10 s "+what, float64(wakings), 0, "")
 	return residentMiB(b, s.pid)
 }
 
