@@ -111,10 +111,14 @@ func printChecks(checks []api.Check) {
 	marks := map[api.Health]string{
 		api.Healthy: paint.Paint(term.Green, "✓"), api.Missing: paint.Paint(term.Yellow, "-"), api.Broken: paint.Paint(term.Red, "✗"),
 	}
+	width := 0
 	for _, c := range checks {
-		fmt.Printf("%s %-12s %s\n", marks[c.Health], c.Name, text.Line(c.Detail, 500))
+		width = max(width, len(c.Name))
+	}
+	for _, c := range checks {
+		fmt.Printf("%s %-*s %s\n", marks[c.Health], width, c.Name, text.Line(c.Detail, 500))
 		if c.Fix != "" {
-			fmt.Printf("  %-12s %s\n", "", paint.Paint(term.Dim, "→ "+c.Fix))
+			fmt.Printf("  %-*s %s\n", width, "", paint.Paint(term.Dim, "→ "+c.Fix))
 		}
 	}
 }
