@@ -103,7 +103,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		d.signInFeature(), d.harnessFeature(), d.skillsFeature(), d.packsFeature(),
 		d.webFeature(), d.handsFeature(), d.clipFeature(), d.voiceFeature(), d.companionFeature(),
 		d.digestFeature(), d.sourcesFeature(), d.researchFeature(),
-		d.kitFeature(), d.installFeature(), d.releaseFeature(), d.panelFeature(),
+		d.installFeature(), d.kitFeature(), d.releaseFeature(), d.panelFeature(),
 		d.mcpFeature(), // last, so that it offers the others' tools
 	}
 	methods := methodTable{}

@@ -68,7 +68,7 @@ func digestSettings(s *digest.Service) []api.Section {
 	return []api.Section{{Title: "Digest", Rows: []api.Row{
 		{Label: "Listen to notifications", Key: "digest.enabled", Help: "No text is kept from a source until you allow it."},
 		{Label: "Privacy of each source", Page: "privacy"},
-		{Label: "Rules and next reviews", Page: "attention"},
+		{Label: "Attention", Help: "Rules and next reviews", Page: "attention"},
 		{Label: "Templates", Page: "templates"},
 		{Label: "Models that may read them", Key: "digest.use_model", Options: []string{config.NoModel, config.LocalModel, config.AnyModel}, Help: "Now " + s.Writer() + "."},
 		{Label: "Model for digests", Key: "digest.model", Help: "As provider/model. Empty means the assistant's."},

@@ -14,7 +14,6 @@ import (
 	"otomo/internal/desktop/hotkeys"
 	"otomo/internal/desktop/onpath"
 	"otomo/internal/kit/setup"
-	"otomo/internal/panel"
 	"otomo/internal/sys/ledger"
 )
 
@@ -121,10 +120,14 @@ func (d *daemon) installSettings(ctx context.Context) []api.Section {
 	case state.Command == onpath.Dir(d.dirs.Home)+"/otomo" && err == nil:
 		add("Terminal command", "otomo is in ~/.local/bin", "Remove", "", api.InstallRequest{What: onpath.Name, Remove: true})
 	}
-	if len(rows) == 0 {
-		return nil
+	kit, err := d.probeKitFiles(ctx)
+	if err != nil {
+		kit = err.Error() + ": run `otomo install kit` in a terminal"
 	}
-	return []api.Section{{Title: panel.HotkeysSection, Rows: rows}}
+	return []api.Section{
+		{Title: "Hotkeys and terminal", Rows: rows},
+		{Title: "Coding agents", Rows: []api.Row{{Label: "The kit", Help: "It is " + kit}}},
+	}
 }
 
 func (d *daemon) probeHotkeys(ctx context.Context) (string, error) {

@@ -13,11 +13,8 @@ import (
 	"otomo/internal/sys/text"
 )
 
-// HotkeysSection is the title of a feature's section that has its place near the top.
-const HotkeysSection = "Hotkeys and terminal"
-
-// Settings returns the whole Settings tab: the panel's own sections, and between
-// them those of the features. Sections with one title become one.
+// Settings returns the whole Settings tab: the panel's own sections, and those of the
+// features. Sections with one title become one, and one with a new title comes last.
 func Settings(cfg *config.Config, features []api.Section) []api.SettingsSection {
 	page := func(label, help, name, value string) api.SettingsRow {
 		return api.SettingsRow{Row: api.Row{Label: label, Help: help, Page: name}, Control: "page", Value: value}
@@ -29,7 +26,13 @@ func Settings(cfg *config.Config, features []api.Section) []api.SettingsSection 
 		page("Memory", "", "memory", ""),
 		page("Health", "", "health", ""),
 	}}}
-	for _, section := range slices.Concat(ownSections(), features, []api.Section{dataSection()}) {
+	for _, title := range []string{
+		"Privacy and safety", "Hotkeys and terminal", "Voice", "Digest", "Recurring research", "Web", "Clips",
+		"MCP", "Coding agents", "Appearance", "Updates", "Digest data", "Data",
+	} {
+		sections = append(sections, api.SettingsSection{Title: title})
+	}
+	for _, section := range slices.Concat(ownSections(), features) {
 		i := slices.IndexFunc(sections, func(s api.SettingsSection) bool { return s.Title == section.Title })
 		if i < 0 {
 			i, sections = len(sections), append(sections, api.SettingsSection{Title: section.Title})
@@ -50,10 +53,10 @@ func ownSections() []api.Section {
 				Confirm: "Any model or agent could then change or delete your files unasked.",
 			},
 		}},
-		{Title: HotkeysSection},
 		{Title: "Appearance", Rows: []api.Row{
 			{Label: "Reduce motion", Key: "panel.reduced_motion", Help: "Keep the border, the bar icon and the face still"},
 		}},
+		dataSection(),
 	}
 }
 
@@ -72,6 +75,10 @@ func dataSection() api.Section {
 }
 
 func withValue(cfg *config.Config, row api.Row) api.SettingsRow {
+	// A lone phrase has no full stop, whichever feature wrote it.
+	if !strings.Contains(row.Help, ". ") {
+		row.Help = strings.TrimSuffix(row.Help, ".")
+	}
 	shown := api.SettingsRow{Row: row, Control: "text"}
 	if row.Key == "" {
 		if row.Button != "" {

@@ -22,6 +22,7 @@ Rectangle {
       icon: Icons.fault
       iconColor: Look.urgent
       title: root.expanded ? "The answer failed" : root.row.text
+      titleLines: 2
       note: root.expanded ? "Hide" : "Details"
       onClicked: root.expanded = !root.expanded
 

@@ -12,7 +12,8 @@ ListRow {
   icon: Icons.keyboard
   iconColor: Look.accent
   title: "Reach Otomo from the keyboard"
-  detail: root.free.map(key => key.chord.replace(/ /g, "")).join(", ")
+  detail: root.free.slice(0, 2).map(key => `${key.label}: ${key.chord}`)
+    .concat(root.free.length > 2 ? [`and ${root.free.length - 2} more, on chords that are free`] : []).join("\n")
   detailLines: 4
   color: Look.fill
   activeFocusOnTab: false

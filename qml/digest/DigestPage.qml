@@ -80,7 +80,7 @@ Page {
   foot: [
     Divider {},
     Strip {
-      leftPadding: 0
+      leftPadding: Look.space(4)
       rightPadding: 0
       spacing: 0
 

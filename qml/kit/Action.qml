@@ -17,12 +17,5 @@ Ui.Button {
   verticalPadding: Look.space(5)
   opacity: root.enabled ? 1 : 0.4
 
-  // The kit's focus border is fainter than a resting one, too faint to steer by.
-  Rectangle {
-    anchors.fill: parent
-    radius: root.radius
-    color: "transparent"
-    border.color: root.foreground
-    visible: root.activeFocus
-  }
+  FocusRing { border.color: root.foreground }
 }

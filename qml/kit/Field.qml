@@ -15,6 +15,8 @@ Ui.TextField {
   placeholderTextColor: Look.dim
   rightPadding: root.leftPadding + (microphone.active ? microphone.width - Look.space(4) : 0)
 
+  FocusRing { border.color: Look.dim }
+
   Loader {
     id: microphone
 

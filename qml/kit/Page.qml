@@ -9,6 +9,7 @@ FocusScope {
   property alias head: head.data
   property alias foot: foot.data
   property alias spacing: scroller.spacing
+  readonly property alias scroller: scroller
   property string problem
 
   implicitHeight: layout.implicitHeight

@@ -21,12 +21,9 @@ func TestSourcesAreSetUpSwitchedAndDeletedInSettings(t *testing.T) {
 	d.sh(`otomo source enable github || :; otomo source enable disk`)
 	d.sh(`omarchy-shell otomo.assistant open settings`)
 	d.awaitPage("settings")
-	d.eventually("Settings scroll to the digest's", func() bool {
-		d.press("Next")
-		_, _, found := d.find("connectors.")
-		return found
-	})
-	d.click("connectors.")
+	d.see("Find a setting")
+	d.control("type", "feeds")
+	d.click("and connectors")
 	d.awaitPage("sources")
 
 	t.Log("a failed sync shows as a failure")
