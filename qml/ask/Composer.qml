@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import qs.Ui as Ui
 import "../core"
@@ -117,29 +119,34 @@ FocusScope {
     }
   }
 
-  Row {
+  // These are made while the panel fades in, not before.
+  Loader {
     id: buttons
 
     anchors.right: parent.right
     anchors.bottom: parent.bottom
     anchors.margins: Look.space(8)
-    spacing: Look.space(2)
+    asynchronous: true
 
-    IconButton {
-      focusable: false
-      iconText: Icons.clip
-      tooltipText: "Clip from the screen  Ctrl+S"
-      onClicked: Otomo.clip()
-    }
+    sourceComponent: Row {
+      spacing: Look.space(2)
 
-    Dictate { target: input }
+      IconButton {
+        focusable: false
+        iconText: Icons.clip
+        tooltipText: "Clip from the screen  Ctrl+S"
+        onClicked: Otomo.clip()
+      }
 
-    IconButton {
-      focusable: false
-      iconText: Otomo.working ? Icons.stop : Icons.up
-      tooltipText: Otomo.working ? "Stop  Ctrl+C" : "Ask  Enter"
-      foreground: Otomo.working || root.ready ? Look.accent : Look.mix(0.35)
-      onClicked: Otomo.working ? Otomo.act("chat.stop", {}, null) : root.submitted()
+      Dictate { target: input }
+
+      IconButton {
+        focusable: false
+        iconText: Otomo.working ? Icons.stop : Icons.up
+        tooltipText: Otomo.working ? "Stop  Ctrl+C" : "Ask  Enter"
+        foreground: Otomo.working || root.ready ? Look.accent : Look.mix(0.35)
+        onClicked: Otomo.working ? Otomo.act("chat.stop", {}, null) : root.submitted()
+      }
     }
   }
 }
