@@ -92,7 +92,7 @@ Item {
   // These are made while the panel fades in, not before.
   Loader {
     anchors.right: parent.right
-    asynchronous: true
+    active: Otomo.drawn
     visible: Otomo.page === "ask" && !Daemon.down
 
     sourceComponent: Row {

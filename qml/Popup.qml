@@ -71,6 +71,7 @@ Ui.KeyboardPanel {
 
     Connections {
       function onFrameSwapped(): void {
+        Otomo.drawn = true
         if (root.framesOwed === 0) return
         root.framesOwed--
         root.settle()

@@ -22,7 +22,7 @@ Ui.BarWidget {
   readonly property bool alarmed: ["approval", "camera", "fault"].includes(root.mood)
   property bool popoutSwitchClosing: false
 
-  function open(): void { Otomo.showOn(root) }
+  function open(): void { Otomo.showOn(root, "") }
 
   function close(): void {
     if (root.opened) Otomo.close()
@@ -39,7 +39,9 @@ Ui.BarWidget {
   onOpenedChanged: {
     if (!root.opened) return
     root.popoutSwitchClosing = false
+    if (!popup.active) Otomo.drawn = false
     popup.active = true
+    button.bar?.hideTooltip(button)
   }
   Component.onCompleted: Otomo.widgets.push(root)
   Component.onDestruction: {

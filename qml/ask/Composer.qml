@@ -126,7 +126,7 @@ FocusScope {
     anchors.right: parent.right
     anchors.bottom: parent.bottom
     anchors.margins: Look.space(8)
-    asynchronous: true
+    active: Otomo.drawn
 
     sourceComponent: Row {
       spacing: Look.space(2)

@@ -144,11 +144,11 @@ Singleton {
   Process {
     id: starter
 
-    stdout: StdioCollector { id: started }
+    stdout: StdioCollector { id: report }
     stderr: StdioCollector { id: complaint }
     onRunningChanged: {
       if (starter.running || root.link) return
-      if (started.text !== "") root.dial()
+      if (report.text !== "") root.dial()
       else root.backOff(complaint.text.trim().replace(/^otomo: /, ""))
     }
   }

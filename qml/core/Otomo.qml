@@ -40,6 +40,8 @@ Singleton {
   property var widgets: []
   property Item host: null
   readonly property bool opened: root.host !== null
+  // drawn waits for the panel's first frame.
+  property bool drawn: false
   property bool openedForCard: false
   // yielding gives up the keyboard, for a page that has a window focused.
   property bool yielding: false
@@ -64,13 +66,14 @@ Singleton {
     // A hidden bar has no icon in sight, and its panel must open all the same.
     const inSight = root.widgets.filter(widget => widget.monitor !== "" && widget.visible)
     const placed = inSight.length > 0 ? inSight : root.widgets
-    if (!root.opened) root.showOn(placed.find(widget => widget.monitor === monitor) ?? placed[0] ?? null)
-    if (root.tabs.some(known => known.name === tab)) root.showTab(tab)
+    const named = root.tabs.some(known => known.name === tab) ? tab : ""
+    if (!root.opened) root.showOn(placed.find(widget => widget.monitor === monitor) ?? placed[0] ?? null, named)
+    else if (named) root.showTab(named)
   }
 
-  function showOn(widget: Item): void {
+  function showOn(widget: Item, tab: string): void {
     if (Daemon.phase === "stopped") Daemon.prepare("--prepare")
-    root.showTab(root.mood === "unread" ? "digest" : "ask")
+    root.showTab(tab || (root.mood === "unread" ? "digest" : "ask"))
     root.openedForCard = root.card !== null
     root.host = widget
   }

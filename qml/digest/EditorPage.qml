@@ -34,7 +34,7 @@ FocusScope {
       radius: Look.radius
 
       Flickable {
-        id: view
+        id: flick
 
         anchors.fill: parent
         anchors.margins: Look.inset
@@ -42,13 +42,13 @@ FocusScope {
         clip: true
         boundsBehavior: Flickable.StopAtBounds
 
-        T.ScrollBar.vertical: ScrollMark { view: view }
+        T.ScrollBar.vertical: ScrollMark { view: flick }
 
         Selectable {
           id: input
 
-          width: view.width
-          height: Math.max(input.implicitHeight, view.height)
+          width: flick.width
+          height: Math.max(input.implicitHeight, flick.height)
           focus: true
           readOnly: false
           font.pixelSize: Look.small
@@ -57,7 +57,7 @@ FocusScope {
           onTextChanged: if (input.text !== "") Place.edits[Place.template.id] = input.text
           onCursorRectangleChanged: {
             const line = input.cursorRectangle
-            view.contentY = Math.min(Math.max(view.contentY, line.y + line.height - view.height), line.y)
+            flick.contentY = Math.min(Math.max(flick.contentY, line.y + line.height - flick.height), line.y)
           }
           Component.onCompleted: input.text = Place.edits[Place.template.id] ?? Place.template.text
 

@@ -22,7 +22,7 @@ Page {
     })
   }
 
-  Component.onCompleted: if (!Place.byHand) save.focus = true
+  Component.onCompleted: if (!Place.byHand) saver.focus = true
 
   foot: [
     Divider {},
@@ -37,7 +37,7 @@ Page {
     },
     Strip {
       Action {
-        id: save
+        id: saver
 
         text: "Save rule"
         primary: true

@@ -5,7 +5,7 @@ Column {
   id: root
 
   default property alias content: body.data
-  readonly property alias row: row
+  readonly property alias row: head
   property bool open: false
 
   signal toggled()
@@ -15,13 +15,13 @@ Column {
   Keys.onEscapePressed: event => {
     event.accepted = root.open
     if (!root.open) return
-    row.forceActiveFocus()
+    head.forceActiveFocus()
     root.toggled()
   }
 
   children: [
     ListRow {
-      id: row
+      id: head
 
       width: root.width
       current: root.open

@@ -7,7 +7,7 @@ Item {
 
   default property alias content: column.data
   property alias spacing: column.spacing
-  readonly property alias position: view.contentY
+  readonly property alias position: flick.contentY
   readonly property Item focused: root.Window.activeFocusItem
   // resumed is a position to go back to, once there is enough content.
   property real resumed: 0
@@ -24,9 +24,9 @@ Item {
     if (!ancestor || Look.pointed === root.focused) return
     const top = root.focused.mapToItem(column, 0, 0).y
     const margin = Look.space(36)
-    const wanted = Math.min(Math.max(root.resumed || view.contentY, top + root.focused.height + margin - view.height), top - margin)
-    view.contentY = Math.max(0, Math.min(wanted, view.contentHeight - view.height))
-    if (view.contentY === root.resumed) root.resumed = 0
+    const wanted = Math.min(Math.max(root.resumed || flick.contentY, top + root.focused.height + margin - flick.height), top - margin)
+    flick.contentY = Math.max(0, Math.min(wanted, flick.contentHeight - flick.height))
+    if (flick.contentY === root.resumed) root.resumed = 0
   }
 
   implicitHeight: column.implicitHeight
@@ -39,17 +39,17 @@ Item {
   // What takes the focus as it appears, such as a question, has no place until the next layout.
   onImplicitHeightChanged: if (fresh.running || root.resumed > 0) Qt.callLater(root.reveal)
 
-  Keys.onPressed: event => event.accepted = Look.scroll(view, event, false)
+  Keys.onPressed: event => event.accepted = Look.scroll(flick, event, false)
 
   children: Flickable {
-    id: view
+    id: flick
 
     anchors.fill: parent
     contentHeight: column.implicitHeight
     clip: true
     boundsBehavior: Flickable.StopAtBounds
 
-    T.ScrollBar.vertical: ScrollMark { view: view }
+    T.ScrollBar.vertical: ScrollMark { view: flick }
 
     Timer {
       id: fresh
@@ -60,7 +60,7 @@ Item {
     Column {
       id: column
 
-      width: view.width
+      width: flick.width
     }
   }
 }

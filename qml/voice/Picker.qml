@@ -9,7 +9,7 @@ Column {
   id: root
 
   default property alias more: more.data
-  readonly property alias head: head
+  readonly property alias head: summary
   property string value
   // Each option is { value, title, detail, note }.
   property var options: []
@@ -19,7 +19,7 @@ Column {
   signal picked(string value)
 
   function close(): void {
-    head.forceActiveFocus()
+    summary.forceActiveFocus()
     root.open = false
   }
 
@@ -30,7 +30,7 @@ Column {
 
   children: [
     ListRow {
-      id: head
+      id: summary
 
       width: root.width
       detailLines: 4
