@@ -64,12 +64,14 @@ func Commands() *cobra.Command { return new(app).root() }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:                   "otomo",
-		DisableFlagsInUseLine: true,
-		Short:                 "Ask your desktop, and it acts: checked, logged and undoable",
-		Example:               "  otomo ask \"put the browser on workspace 3 and switch to a light theme\"\n  otomo undo",
-		SilenceErrors:         true,
-		SilenceUsage:          true,
+		Use:                        "otomo",
+		DisableFlagsInUseLine:      true,
+		Short:                      "Ask your desktop, and it acts: checked, logged and undoable",
+		Example:                    "  otomo ask \"put the browser on workspace 3 and switch to a light theme\"\n  otomo undo",
+		Args:                       unknownCommand,
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
 	}
 	// Giving cobra a template would link text/template, and then the linker keeps every method of every type.
 	version := root.Flags().BoolP("version", "v", false, "print the version")
@@ -119,11 +121,34 @@ func command(use, short string, least, most int, run func(ctx context.Context, a
 			problem := fmt.Sprintf("unexpected argument %q", args[most])
 			if near := cmd.SuggestionsFor(args[most]); len(near) > 0 {
 				problem += fmt.Sprintf("; did you mean %q?", near[0])
+			} else if cmd.HasAvailableSubCommands() {
+				problem += "; the choices are " + choices(cmd)
 			}
 			return usageError(cmd, errors.New(problem))
 		},
 		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
 	}
+}
+
+func choices(cmd *cobra.Command) string {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// unknownCommand refuses any word that follows a bare otomo.
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("there is no command %q; did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("there is no command %q; `otomo ask` takes a question, and `otomo help` lists the rest", args[0])
 }
 
 // family returns a command with subcommands, which by itself does as the first does.

@@ -68,13 +68,8 @@ func (a *app) installCommand(verb, short string, remove bool) *cobra.Command {
 		parts = append(parts, in.allCommand())
 	}
 
-	parent := command(verb+" WHAT", short, 0, 0, func(context.Context, []string) error {
-		var names []string
-		for _, part := range parts {
-			names = append(names, part.Name())
-		}
-		return fmt.Errorf("say what to %s: %s", verb, strings.Join(names, ", "))
-	})
+	parent := command(verb+" WHAT", short, 0, 0, nil)
+	parent.RunE = func(*cobra.Command, []string) error { return fmt.Errorf("say what to %s: %s", verb, choices(parent)) }
 	parent.PersistentFlags().BoolVar(&in.dryRun, "dry-run", false, "show the plan, and change nothing")
 	parent.PersistentFlags().BoolVar(&in.opts.Force, "force", false, "override what you changed or already had, after a backup")
 	parent.AddCommand(parts...)

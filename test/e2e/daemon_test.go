@@ -180,6 +180,8 @@ func TestWithoutADesktopEverythingDegradesAlone(t *testing.T) {
 func TestMisuseNamesTheCause(t *testing.T) {
 	w := newWorld(t)
 	for want, args := range map[string][]string{
+		`did you mean "ask"?`:           {"aks", "hello"},
+		"`otomo ask` takes a question":  {"what is playing?"},
 		`did you mean "search"?`:        {"history", "serach"},
 		"usage: otomo tool call NAME":   {"tool", "call"},
 		"must be one JSON object":       {"tool", "call", "read_file", "{path}"},

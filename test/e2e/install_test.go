@@ -72,7 +72,8 @@ func TestLinkedBindingsAreInstalledAtTheirRealFolder(t *testing.T) {
 func TestInstallExplainsWhatItCannotDo(t *testing.T) {
 	w := newWorld(t)
 	defer w.homeStays(t)()
-	w.Fails("hotkeys, path, browser, kit", "install")
+	w.Fails("browser, hotkeys, kit, path", "install")
+	w.Fails("the choices are browser, hotkeys, kit, path", "install", "everything")
 	w.Fails(`did you mean "hotkeys"`, "install", "hotkey")
 	w.Fails("hotkeys need Omarchy 4", "install", "hotkeys")
 	w.Fails("found no coding agent", "install", "kit")
