@@ -67,9 +67,10 @@ func (e *Error) Is(target error) bool { return e.full && target == ErrContextFul
 
 // refusesExtras reports whether the request may succeed without its optional
 // features: a model with no reasoning, reasoning sealed under another key, or a
-// server that counts no tokens or takes only text as a tool's result.
+// server that counts no tokens, knows no "include" or takes only text as a tool's result.
 func (e *Error) refusesExtras() bool {
-	return e.code == "subscription_sharing_unsupported_capability" || (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) &&
+	invalid := !e.full && (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity)
+	return e.code == "subscription_sharing_unsupported_capability" || invalid &&
 		containsAny(strings.ToLower(e.Message), "encrypted", "include", "stream_options", "reasoning", "output of tool call")
 }
 

@@ -86,6 +86,7 @@ func TestAFullContextIsKnownInEveryWording(t *testing.T) {
 		"The number of tokens to keep from the initial prompt is greater than the context length":   true,
 		"The decoder prompt (length 5000) is longer than the maximum model length of 4096.":         true,
 		"Cannot truncate prompt with n_keep (4270) >= n_ctx (4096)":                                 true,
+		"The prompt, reasoning included, exceeds the context window.":                               true,
 		"Please reduce the length of the messages or completion.":                                   true,
 		"context deadline exceeded":                                                                 false,
 		"Invalid 'tools[0].name': string too long.":                                                 false,
