@@ -44,11 +44,13 @@ func TestTheApplicableConformanceScenariosPass(t *testing.T) {
 				if scenario == "server-stateless" {
 					argv = append(argv, "--expected-failures", bin.Write("expected.yml", needFixtures))
 				}
-				res, err := bin.Runner().Run(t.Context(), proc.Cmd{Argv: argv, Dir: bin.Home, Timeout: patience})
-				testenv.Must(t, err)
-				if res.ExitCode != 0 || !strings.Contains(string(res.Stdout), "SUCCESS") {
-					t.Errorf("%s:\n%s\n%s", scenario, res.Stdout, res.Stderr)
-				}
+				Try(t, func(t testing.TB) {
+					res, err := bin.Runner().Run(t.Context(), proc.Cmd{Argv: argv, Dir: bin.Home, Timeout: patience})
+					testenv.Must(t, err)
+					if res.ExitCode != 0 || !strings.Contains(string(res.Stdout), "SUCCESS") {
+						t.Errorf("%s:\n%s\n%s", scenario, res.Stdout, res.Stderr)
+					}
+				})
 			}
 		})
 	}
