@@ -238,6 +238,9 @@ func TestSearchesPassOverSecretsLinksAndClutter(t *testing.T) {
 
 func TestRepliesAreBounded(t *testing.T) {
 	b := newBench(t)
+	if r := b.Call("find_files", args{"pattern": strings.Repeat("{a,b}", 5)}); !strings.Contains(r.Problem, "4 pairs of braces") {
+		t.Errorf("got %s", r.JSON)
+	}
 	for i := range 600 {
 		b.Write(fmt.Sprint("many/", i), "hit\n")
 	}

@@ -130,8 +130,10 @@ func (f family) walk(ctx context.Context, root target, g glob, reply *listing, v
 type glob string
 
 func parseGlob(pattern string) (glob, error) {
-	// Each pair of braces multiplies the work.
-	if len(pattern) > maxPattern || strings.Count(pattern, "{") > 4 || !doublestar.ValidatePattern(pattern) {
+	const maxBraces = 4 // each pair multiplies the work
+	if len(pattern) > maxPattern || strings.Count(pattern, "{") > maxBraces {
+		return "", fmt.Errorf("a glob has at most %d bytes and %d pairs of braces", maxPattern, maxBraces)
+	} else if !doublestar.ValidatePattern(pattern) {
 		return "", fmt.Errorf("%q is not a glob such as *.md or src/**/*.{c,h}", text.Cut(pattern, 80))
 	}
 	return glob(strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/"))), nil
