@@ -40,6 +40,7 @@ func TestAShellThatRestartsIsNamedAndUsedAgain(t *testing.T) {
 	d := newDesktop(t)
 	calls := map[string]string{
 		"omarchy_media":         `{}`,
+		"omarchy_osd":           `{"message":"hello"}`,
 		"omarchy_shell_call":    `{"target":"media","method":"pause"}`,
 		"omarchy_shell_targets": `{"refresh":true}`,
 		"omarchy_toggle":        `{"feature":"do_not_disturb","state":"status"}`,

@@ -143,6 +143,8 @@ func CallError(res *proc.Result) error {
 		return errShellStarting
 	case res.TimedOut || strings.HasSuffix(complaint, "is not running") || strings.HasSuffix(complaint, "is not responding"):
 		return errShellDown
+	case complaint == "Target not found.": // its services load after it has begun to answer
+		return errors.New("the Omarchy shell has no such target, or is still starting")
 	case res.ExitCode != 0:
 		return fmt.Errorf("the shell refused the call, with status %d: %s", res.ExitCode, complaint)
 	case strings.HasPrefix(answer, "Unable to parse argument"),

@@ -168,6 +168,21 @@ func TestCallKeepsBracketsWhole(t *testing.T) {
 	}
 }
 
+func TestCallNamesWhatTheShellSaysInsteadOfAnAnswer(t *testing.T) {
+	o, fake, _ := install(t)
+	for script, want := range map[string]string{
+		"echo omarchy-shell is not ready >&2; exit 1":      "still starting",
+		"echo Target not found. >&2; exit 1":               "no such target",
+		"echo omarchy-shell is not responding >&2; exit 1": "omarchy restart shell",
+		"echo Unable to parse argument 1 as int.":          "did nothing",
+	} {
+		fake.Script(omarchy.ShellBinary, script)
+		if answer, err := o.Call(t.Context(), "media", "status"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %q, %v", script, answer, err)
+		}
+	}
+}
+
 func TestLocked(t *testing.T) {
 	o, fake, _ := install(t)
 	before := o.Locked(t.Context())

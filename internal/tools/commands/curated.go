@@ -296,5 +296,9 @@ func (cs *Commands) planOSD(ctx context.Context, c *gate.Caller, p osdParams) (*
 	if p.DurationMS > 0 {
 		args = append(args, "-d", strconv.Itoa(min(p.DurationMS, maxTimeout)))
 	}
-	return cs.planRoute(ctx, c, "Show a message on screen", "osd", args...)
+	step, err := cs.planRoute(ctx, c, "Show a message on screen", "osd", args...)
+	if err == nil { // the script succeeds with no shell to show it
+		_, err = cs.omarchy.Call(ctx, "shell", "ping")
+	}
+	return step, err
 }
