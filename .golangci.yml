@@ -28,6 +28,10 @@ linters:
       require-specific: true
     depguard:
       rules:
+        weight:
+          files: ["!$test"]
+          deny:
+            - { pkg: github.com/openai/openai-go/v3$, desc: it adds 11 MB to the binary; use its subpackages }
         doors:
           files: ["**/internal/daemon/**"]
           deny:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"otomo/internal/sys/keys"
 	"otomo/internal/sys/web"
@@ -33,7 +32,7 @@ func (c *Client) PostAudio(ctx context.Context, endpoint, contentType string, bo
 	return c.persist(ctx, func() ([]byte, error) {
 		res, err := web.Do(ctx, web.Request{
 			Method: http.MethodPost, URL: c.address("audio/" + endpoint),
-			Header: c.authorised(http.Header{"Content-Type": {contentType}}), Body: body, Limit: maxAudio, Timeout: c.stall,
+			Header: authorised(c.key, http.Header{"Content-Type": {contentType}}), Body: body, Limit: maxAudio, Timeout: c.stall,
 		})
 		if err != nil {
 			return nil, err
@@ -42,17 +41,6 @@ func (c *Client) PostAudio(ctx context.Context, endpoint, contentType string, bo
 		}
 		return res.Body, nil
 	})
-}
-
-func (c *Client) address(path string) string {
-	return strings.TrimSuffix(c.provider.BaseURL, "/") + "/" + path
-}
-
-func (c *Client) authorised(header http.Header) http.Header {
-	if c.key != "" {
-		header.Set("Authorization", "Bearer "+c.key)
-	}
-	return header
 }
 
 // persist tries again after a passing failure, as a question does: nobody can dictate the same twice.

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 )
 
@@ -101,41 +100,38 @@ func chatParts(text string, images []Image) (parts []chatPart) {
 	return parts
 }
 
+// decodeChat does without the SDK's type for a chunk: compatible servers stray from it,
+// and its package would add a third to the binary and to every start.
 func decodeChat(d *draft, event []byte) error {
-	var chunk openai.ChatCompletionChunk
-	if err := chunk.UnmarshalJSON(event); err != nil {
-		return unreadable(event)
+	chunk := gjson.ParseBytes(event)
+	usage := chunk.Get("usage")
+	if u := (Usage{Input: int(usage.Get("prompt_tokens").Int()), Output: int(usage.Get("completion_tokens").Int())}); u.Input > 0 || u.Output > 0 {
+		d.usage = u
 	}
-	if u := chunk.Usage; u.PromptTokens > 0 || u.CompletionTokens > 0 {
-		d.usage = Usage{Input: int(u.PromptTokens), Output: int(u.CompletionTokens)}
-	}
-	d.ollama = d.ollama || gjson.GetBytes(event, "system_fingerprint").Str == "fp_ollama"
-	if len(chunk.Choices) == 0 {
-		return nil
-	}
-	choice := chunk.Choices[0]
-	delta := choice.Delta
-	d.think(&d.reasoningContent, gjson.Parse(delta.JSON.ExtraFields["reasoning_content"].Raw()).Str)
-	d.think(&d.reasoningText, gjson.Parse(delta.JSON.ExtraFields["reasoning"].Raw()).Str)
-	if content := gjson.Parse(delta.JSON.Content.Raw()); content.IsArray() {
+	d.ollama = d.ollama || chunk.Get("system_fingerprint").Str == "fp_ollama"
+	choice := chunk.Get("choices.0")
+	delta := choice.Get("delta")
+	d.think(&d.reasoningContent, delta.Get("reasoning_content").Str)
+	d.think(&d.reasoningText, delta.Get("reasoning").Str)
+	if content := delta.Get("content"); content.IsArray() {
 		for _, part := range content.Array() { // Mistral sends parts, and its thinking among them.
 			d.say(part.Get("text").Str)
 			d.size += len(part.Get("thinking").Raw)
 		}
 	} else {
-		d.say(delta.Content)
+		d.say(content.String())
 	}
-	d.say(delta.Refusal)
-	for _, piece := range delta.ToolCalls {
+	d.say(delta.Get("refusal").Str)
+	for _, piece := range delta.Get("tool_calls").Array() {
 		d.addPiece(piece)
 		if len(d.calls) > maxCalls {
 			return errTooLarge
 		}
 	}
-	switch choice.FinishReason {
+	switch choice.Get("finish_reason").Str {
 	case "":
 	case "error":
-		return parseError(0, []byte(choice.RawJSON()))
+		return parseError(0, []byte(choice.Raw))
 	case "length", "model_length", "content_filter":
 		d.whole, d.cut = true, true
 	default:
@@ -146,31 +142,30 @@ func decodeChat(d *draft, event []byte) error {
 
 // addPiece adds a piece of a call. Servers leave out ids or indexes, give every
 // call the same one, or repeat the name with every piece.
-func (d *draft) addPiece(piece openai.ChatCompletionChunkChoiceDeltaToolCall) {
-	name, args := piece.Function.Name, piece.Function.Arguments
-	if raw := piece.Function.JSON.Arguments.Raw(); strings.HasPrefix(raw, "{") {
-		args = raw
-	}
+func (d *draft) addPiece(piece gjson.Result) {
+	id, index := piece.Get("id").String(), piece.Get("index")
+	// String also takes arguments that come as an object, and not as text.
+	name, args := piece.Get("function.name").Str, piece.Get("function.arguments").String()
 	var call *draftCall
 	for _, c := range d.calls {
-		sameIndex := c.index == piece.Index || !piece.JSON.Index.Valid()
-		sameID := c.id == piece.ID || c.id == "" || piece.ID == ""
+		sameIndex := c.index == index.Int() || index.Type == gjson.Null
+		sameID := c.id == id || c.id == "" || id == ""
 		if sameIndex && (sameID || (name == "" && call == nil)) {
 			call = c
 		}
 	}
 	if call == nil || call.endsBefore(name, args) {
-		call = d.addCall(piece.ID, "", "")
-		call.index = piece.Index
+		call = d.addCall(id, "", "")
+		call.index = index.Int()
 	}
 	if call.id == "" {
-		call.id = piece.ID
+		call.id = id
 	}
 	if call.name == "" {
 		call.name = name
 	}
 	call.args.WriteString(args)
-	extra := piece.JSON.ExtraFields["extra_content"].Raw() // Gemini refuses a call that comes back without its signature.
+	extra := piece.Get("extra_content").Raw // Gemini refuses a call that comes back without its signature.
 	if strings.HasPrefix(extra, "{") {
 		call.extra = json.RawMessage(extra)
 	}

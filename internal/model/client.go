@@ -1,15 +1,16 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
-	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 
 	"otomo/internal/config"
@@ -103,7 +104,7 @@ func (c *Client) Stream(ctx context.Context, req Request, obs Observer) (Reply, 
 }
 
 // send returns a successful response, whose body the caller closes.
-func (c *Client) send(ctx context.Context, method, path string, body any) (*http.Response, error) {
+func (c *Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	if c.accounts == nil {
 		return c.sendWith(ctx, c.key, method, path, body)
 	}
@@ -120,23 +121,39 @@ func (c *Client) send(ctx context.Context, method, path string, body any) (*http
 	}
 }
 
-func (c *Client) sendWith(ctx context.Context, key, method, path string, body any) (*http.Response, error) {
-	// openai.NewClient would add the OPENAI_* variables, and so send OpenAI's
-	// key and headers to every other provider.
-	sdk := openai.Client{Options: []option.RequestOption{
-		option.WithBaseURL(c.provider.BaseURL),
-		option.WithAPIKey(key),
-		option.WithHTTPClient(web.Client()),
-		option.WithMaxRetries(0),
-		option.WithMiddleware(catchFailure),
-	}}
-	var res *http.Response
-	err := sdk.Execute(ctx, method, path, body, &res)
-	return res, err
+func (c *Client) sendWith(ctx context.Context, key, method, path string, body []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.address(path), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = authorised(key, http.Header{"Accept": {"application/json"}, "User-Agent": {web.UserAgent}})
+	if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	return catchFailure(req, web.Client().Do)
 }
 
-// catchFailure reads a failed response before the SDK does, which would read
-// it without a bound and understand only OpenAI's shape.
+// address keeps any query of the base URL, which is where Azure takes its version.
+func (c *Client) address(path string) string {
+	base, err := url.Parse(c.provider.BaseURL)
+	if err != nil {
+		return c.provider.BaseURL // the request then fails, and says why
+	}
+	path, query, _ := strings.Cut(path, "?")
+	u := base.JoinPath(path)
+	u.RawQuery = strings.Trim(u.RawQuery+"&"+query, "&")
+	return u.String()
+}
+
+func authorised(key string, header http.Header) http.Header {
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+	return header
+}
+
+// catchFailure turns a failed response into an error. As the SDK's middleware, it keeps
+// the SDK from reading one without a bound, and from understanding only OpenAI's shape.
 func catchFailure(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
 	res, err := next(req)
 	if err != nil || res.StatusCode < http.StatusMultipleChoices {
@@ -164,7 +181,7 @@ func refusal(status int, header http.Header, body []byte) *Error {
 func Warm() {
 	req := Request{Tools: []ToolSpec{{}}, Messages: []Message{{Role: User, Images: []Image{{}}}, {Role: Assistant, Calls: []Call{{}}}, {Role: Tool}}}
 	for api, events := range map[string][]string{
-		config.ChatCompletions: {`{}`},
+		config.ChatCompletions: nil,
 		config.Responses: {
 			`{"type":"response.output_text.delta"}`,
 			`{"type":"response.completed","response":{"output":[{"type":"function_call"}],"usage":{}}}`,

@@ -229,3 +229,14 @@ func screenshot() Request {
 		{Role: Tool, CallID: "a", Text: "shot", Images: []Image{{MIME: "image/png", Data: []byte("png")}}},
 	}}
 }
+
+func TestAnEndpointGoesUnderTheBaseURL(t *testing.T) {
+	for _, tt := range [][3]string{
+		{"http://box/v1", "models", "http://box/v1/models"},
+		{"http://box/v1/", "../api/ps", "http://box/api/ps"},
+		{"http://box", "responses", "http://box/responses"},
+		{"http://box/v1?api-version=1", "realtime?model=m", "http://box/v1/realtime?api-version=1&model=m"},
+	} {
+		equal(t, New("acme", config.Provider{BaseURL: tt[0]}, "", 0).address(tt[1]), tt[2])
+	}
+}

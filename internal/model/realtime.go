@@ -37,7 +37,7 @@ func (c *Client) Recite(ctx context.Context, model, voice, sentence string) ([]b
 		ctx, cancel := context.WithTimeoutCause(ctx, c.stall, fmt.Errorf("it did not speak within %v", c.stall))
 		defer cancel()
 		conn, res, err := websocket.Dial(ctx, c.address("realtime?model="+url.QueryEscape(model)), &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
-			HTTPClient: web.Client(), HTTPHeader: c.authorised(http.Header{}),
+			HTTPClient: web.Client(), HTTPHeader: authorised(c.key, http.Header{}),
 		})
 		if err != nil && res != nil && res.Body != nil {
 			body, _ := io.ReadAll(res.Body) // Dial has read it already

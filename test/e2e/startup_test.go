@@ -26,7 +26,7 @@ func TestPackagesDoLittleAtStartUp(t *testing.T) {
 		if _, err := fmt.Sscanf(line, "init %s @%f ms, %f ms clock, %d bytes, %d allocs", &name, &at, &took, &size, &allocations); err != nil {
 			continue
 		}
-		maxSize, maxAllocations := 192<<10, 1500                                 // the OpenAI SDK is the heaviest
+		maxSize, maxAllocations := 128<<10, 900                                  // the HTML parser and the OpenAI SDK are the heaviest
 		if strings.HasPrefix(name, "otomo") && !strings.Contains(name, "test") { // the mocks are linked only here
 			maxSize, maxAllocations, ours = 4<<10, 80, ours+1
 		}

@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// UserAgent is how Otomo names itself.
+const UserAgent = "Otomo"
+
 const defaultTimeout = 30 * time.Second
 
 // A Request is one exchange, bounded in size and time.
@@ -87,7 +90,7 @@ func (r Request) send(ctx context.Context, client *http.Client) (*Response, erro
 	for name, values := range r.Header {
 		req.Header[http.CanonicalHeaderKey(name)] = values
 	}
-	for name, value := range map[string]string{"User-Agent": "Otomo", "If-None-Match": r.Unless.ETag, "If-Modified-Since": r.Unless.LastModified} {
+	for name, value := range map[string]string{"User-Agent": UserAgent, "If-None-Match": r.Unless.ETag, "If-Modified-Since": r.Unless.LastModified} {
 		if value != "" && req.Header.Get(name) == "" {
 			req.Header.Set(name, value)
 		}
