@@ -186,7 +186,7 @@ FocusScope {
       Caption {
         Layout.fillWidth: true
         Layout.maximumWidth: Math.ceil(implicitWidth)
-        text: `${Otomo.model || "No model"} ${Icons.expand}`
+        text: `${Otomo.needsModel ? "No model" : Otomo.model || "Starting"} ${Icons.expand}`
         elide: Text.ElideMiddle
         color: modelPointer.containsMouse ? Look.text : Look.dim
 
