@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"image/png"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,7 +56,32 @@ func inked(shot image.Image) string {
 		ink := max(int(shade)-paper, paper-int(shade))
 		large.Pix[i] = byte(255 - min(max(5*(ink-28), 0), 255))
 	}
+	eraseRules(large)
 	return fmt.Sprintf("P5 %d %d 255\n%s", large.Rect.Dx(), large.Rect.Dy(), large.Pix)
+}
+
+// eraseRules whitens every stroke that is longer than a letter: Tesseract takes boxed words for a picture.
+func eraseRules(page *image.Gray) {
+	const longest = 18 * zoom
+	before, width, height := slices.Clone(page.Pix), page.Rect.Dx(), page.Rect.Dy()
+	scan := func(start, step, length int) {
+		for i, run := 0, 0; i <= length; i++ {
+			if i < length && before[start+i*step] < 250 {
+				run++
+				continue
+			}
+			for back := 1; run > longest && back <= run; back++ {
+				page.Pix[start+(i-back)*step] = 255
+			}
+			run = 0
+		}
+	}
+	for y := range height {
+		scan(y*width, 1, width)
+	}
+	for x := range width {
+		scan(x, width, height)
+	}
 }
 
 // see waits for words to show in the panel, and returns where their first showing starts.
