@@ -70,7 +70,7 @@ func TestAReleaseIsReproducibleAndDoesTheMainJobOutsideTheCheckout(t *testing.T)
 	}
 
 	o.OK("uninstall", "all", "--data", "--yes")
-	if left := sh(t, local, `find . -name '*otomo*'`); left != "" {
+	if left := sh(t, local, `find bin share -mindepth 1`); left != "" {
 		t.Errorf("an uninstall leaves:\n%s", left)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +50,8 @@ func (in *installer) planAll(ctx context.Context, data bool) (j job, err error) 
 	}
 
 	plugin := filepath.Join(in.dirs.Home, ".config/omarchy/plugins", otomo.PluginID)
-	doomed := append([]string{plugin, filepath.Join(in.dirs.Home, ".local/lib/otomo")}, in.unpackedRelease()...)
+	release := in.unpackedRelease()
+	doomed := append([]string{plugin, filepath.Join(in.dirs.Home, ".local/lib/otomo")}, release...)
 	own := []string{in.dirs.Config, in.dirs.Data, in.dirs.State, in.dirs.Scratch(), in.dirs.Agents()}
 	if data {
 		j.question, doomed = "Remove Otomo, and delete all its data and keys for good?", append(doomed, own...)
@@ -89,6 +91,7 @@ func (in *installer) planAll(ctx context.Context, data bool) (j job, err error) 
 				return err
 			}
 		}
+		defer removeEmptyParents(release, filepath.Join(in.dirs.Home, ".local/share"))
 		return removeAll(doomed)
 	}
 	return j, nil
@@ -142,4 +145,12 @@ func removeAll(paths []string) error {
 		failures = append(failures, os.RemoveAll(path))
 	}
 	return errors.Join(failures...)
+}
+
+func removeEmptyParents(paths []string, under string) {
+	for _, path := range paths {
+		for dir := filepath.Dir(path); strings.HasPrefix(dir, under+"/") && syscall.Rmdir(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
 }
