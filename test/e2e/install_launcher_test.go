@@ -37,6 +37,8 @@ func newCheckout(t *testing.T) *checkout {
 func fakeGo(version string) string {
 	return `[ "$GOTOOLCHAIN" = local ] || exit 9
 [ "$1" = version ] && { echo go version go` + version + ` linux/amd64; exit; }
+[ "$1" = env ] && { echo "$HOME/go/pkg/mod"; exit; }
+echo "$GOMODCACHE" >"$HOME/modules"
 read -r source <"$2/cmd/otomo/main.go"
 [ "$source" = broken ] && { printf 'go: downloading x\nmain.go:1: "\\q"\tis bad\n' >&2; exit 1; }
 echo built >>"$HOME/builds"
@@ -89,6 +91,8 @@ func TestTheLauncherBuildsOnceAndAgainAfterAnUpdate(t *testing.T) {
 	if !maps.Equal(before, testenv.Tree(t, c.root)) {
 		t.Error("the plugin's folder was written in")
 	}
+	contains(t, read(t, c.Home+"/modules"), c.Home+"/.local/lib/otomo/")
+	c.Write("go/pkg/mod/mine", "")
 	c.Write(checkoutDir+"/.git/FETCH_HEAD", "x")
 	c.report("--prepare", "ready")
 
@@ -103,6 +107,7 @@ func TestTheLauncherBuildsOnceAndAgainAfterAnUpdate(t *testing.T) {
 	c.report("--prepare", "building ready")
 	contains(t, string(c.run("ask").Stdout), "second ask")
 	contains(t, read(t, c.Home+"/calls"), "stop\n")
+	lacks(t, read(t, c.Home+"/modules"), "otomo/")
 }
 
 func TestLaunchersThatStartTogetherBuildOnce(t *testing.T) {

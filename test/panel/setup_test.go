@@ -10,6 +10,7 @@ const standIns = `mv .local/bin/otomo prebuilt
 cat >go <<'END'
 #!/bin/bash
 [[ $1 == version ]] && exec echo go version go1.99.0 linux/amd64
+[[ $1 == env ]] && exit
 until [[ -e ~/fail || -e ~/succeed ]]; do sleep 0.1; done
 [[ -e ~/succeed ]] || { rm ~/fail; echo 'the network is unreachable' >&2; exit 1; }
 while [[ $1 != -o ]]; do shift; done
