@@ -78,7 +78,12 @@ CREATE INDEX digest_entries_snoozed ON digest_entries (snoozed) WHERE snoozed > 
 CREATE TABLE digest_rules (id INTEGER PRIMARY KEY AUTOINCREMENT, rule TEXT NOT NULL) STRICT;
 
 -- A turn of the assistant's that was told what a source said.
-CREATE TABLE digest_disclosures (source TEXT NOT NULL, turn TEXT NOT NULL, PRIMARY KEY (source, turn)) STRICT, WITHOUT ROWID;
+CREATE TABLE digest_disclosures (
+  source       TEXT NOT NULL,
+  turn         TEXT NOT NULL,
+  approved_for TEXT NOT NULL DEFAULT '', -- the model that the user let read, although digest.use_model does not
+  PRIMARY KEY (source, turn)
+) STRICT, WITHOUT ROWID;
 
 -- A turn whose answers were erased. If it is still running, it can save no more.
 CREATE TABLE unsaid_turns (
