@@ -167,7 +167,7 @@ func catchFailure(req *http.Request, next option.MiddlewareNext) (*http.Response
 // refusal reads an answer that is no success.
 func refusal(status int, header http.Header, body []byte) *Error {
 	failure := parseError(status, body)
-	if wait, told := retryAfter(header, time.Now()); told {
+	if wait, told := web.RetryAfter(header, time.Now()); told {
 		failure.wait, failure.told = wait, true
 	}
 	if header.Get("X-Should-Retry") == "false" {

@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -84,20 +83,11 @@ func (g *Getter) Get(ctx context.Context, now time.Time, location string, unless
 	} else if res.Status == http.StatusNotModified && unless != (web.Version{}) {
 		return Document{Version: unless, Unchanged: true}, nil
 	} else if res.Status == http.StatusTooManyRequests || res.Status == http.StatusServiceUnavailable {
-		g.busy.Store(u.Host, now.Add(retryAfter(res.Header, now)))
+		wait, _ := web.RetryAfter(res.Header, now) // none is 0
+		g.busy.Store(u.Host, now.Add(min(wait, 24*time.Hour)))
 	}
 	_, params, _ := mime.ParseMediaType(res.Header.Get("Content-Type"))
 	return Document{Body: res.Body, Charset: params["charset"], Site: &url.URL{Scheme: res.URL.Scheme, Host: res.URL.Host, Path: "/"}, Version: res.Version()}, res.Err()
-}
-
-// retryAfter returns the wait that a server asks for, up to a day.
-func retryAfter(h http.Header, now time.Time) time.Duration {
-	seconds, _ := strconv.ParseUint(h.Get("Retry-After"), 10, 32) // none is 0
-	wait := time.Duration(seconds) * time.Second
-	if until, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		wait = until.Sub(now)
-	}
-	return min(wait, 24*time.Hour)
 }
 
 func valid(u *url.URL) bool {

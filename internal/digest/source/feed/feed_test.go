@@ -183,6 +183,7 @@ func TestAServerIsLeftAloneForAsLongAsItAsks(t *testing.T) {
 		busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			if requests.Add(1) == 1 {
 				w.Header().Set("Retry-After", after)
+				w.Header().Set("Date", "Mon, 22 Mar 2027 10:00:00 GMT")
 				w.WriteHeader(http.StatusTooManyRequests)
 			}
 			_, _ = io.WriteString(w, rss())
