@@ -21,6 +21,7 @@ type recorder struct {
 	yes   bool
 	words string
 	asked []ToolCall
+	ended error
 }
 
 func (r *recorder) Text(piece string) { r.words += piece }
@@ -42,7 +43,7 @@ const transcript = `a banner
 // hear reads all that an agent prints in a turn, and checks what must hold whatever that is.
 func hear(t *testing.T, printed string, yes bool) *recorder {
 	r := &recorder{yes: yes}
-	turn := &running{listener: r, session: "s", ctx: t.Context(), stall: time.Hour, silence: time.NewTimer(time.Hour), calls: map[string]ToolCall{}}
+	turn := &running{listener: r, session: "s", ctx: t.Context(), giveUp: func(cause error) { r.ended = cause }, stall: time.Hour, silence: time.NewTimer(time.Hour), calls: map[string]ToolCall{}}
 	defer turn.end()
 	a := &agent{lines: bufio.NewScanner(strings.NewReader(printed))}
 	a.turn.Store(turn)
@@ -70,6 +71,14 @@ func hear(t *testing.T, printed string, yes bool) *recorder {
 func TestOnlyTheSessionsMessagesAreHeard(t *testing.T) {
 	if r := hear(t, transcript, true); r.words != "ours" || len(r.asked) != 1 || r.asked[0].Command() != "rm 'a b'" {
 		t.Errorf("heard %q, and was asked %+v", r.words, r.asked)
+	}
+}
+
+func TestAnAnswerWithoutEndIsStopped(t *testing.T) {
+	piece := `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"agent_message_chunk","content":{"text":"` +
+		strings.Repeat("x", maxAnswer/256) + `"}}}}` + "\n"
+	if r := hear(t, strings.Repeat(piece, 260), false); len(r.words) != maxAnswer || r.ended == nil {
+		t.Errorf("heard %d bytes, and ended with %v", len(r.words), r.ended)
 	}
 }
 

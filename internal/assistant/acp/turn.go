@@ -17,6 +17,9 @@ import (
 // cancelTime is how long an agent has to stop when told, before its process is ended.
 const cancelTime = 5 * time.Second
 
+// maxAnswer ends the turn of an agent that talks without end.
+const maxAnswer = 8 << 20
+
 // A Listener follows a turn, and decides for it. No call outlasts [Pool.Ask].
 type Listener interface {
 	// Prompt returns what to say. With fresh, the agent knows nothing of the conversation.
@@ -37,6 +40,7 @@ type running struct {
 	listener Listener
 	session  string
 	ctx      context.Context
+	giveUp   context.CancelCauseFunc
 	// silence gives up on the agent, unless it is waiting for a step, the user or a tool.
 	silence *time.Timer
 	stall   time.Duration
@@ -45,6 +49,7 @@ type running struct {
 
 	mu      sync.Mutex
 	calls   map[string]ToolCall
+	written int
 	blocked int
 	refused bool
 	over    bool
@@ -60,7 +65,7 @@ func (a *agent) prompt(ctx context.Context, l Listener, fresh bool, stall time.D
 		blocks = append(blocks, object{"type": "image", "mimeType": image.MIME, "data": image.Data})
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)
-	t := &running{listener: l, session: a.session, ctx: ctx, stall: stall, calls: map[string]ToolCall{}}
+	t := &running{listener: l, session: a.session, ctx: ctx, giveUp: giveUp, stall: stall, calls: map[string]ToolCall{}}
 	t.silence = time.AfterFunc(stall, func() { giveUp(fmt.Errorf("it was silent for %v", stall)) })
 	a.turn.Store(t)
 	defer func() {
@@ -132,7 +137,10 @@ func (t *running) update(params gjson.Result) {
 	defer t.heard()
 	switch update := params.Get("update"); update.Get("sessionUpdate").Str {
 	case "agent_message_chunk":
-		if piece := update.Get("content.text").Str; piece != "" {
+		piece := update.Get("content.text").Str
+		if t.written += len(piece); t.written > maxAnswer {
+			t.giveUp(fmt.Errorf("its answer was stopped at the limit of %d MiB", maxAnswer>>20))
+		} else if piece != "" {
 			t.listener.Text(piece)
 		}
 	case "tool_call", "tool_call_update":
