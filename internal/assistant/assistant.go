@@ -47,7 +47,8 @@ type Assistant struct {
 	Deps
 	specs func() map[string]model.ToolSpec
 
-	busy sync.Map // the conversations with a turn under way
+	pictures album
+	busy     sync.Map // the conversations with a turn under way
 }
 
 // New returns an Assistant.
@@ -114,9 +115,13 @@ func (a *Assistant) Ask(ctx context.Context, asker Asker, q api.Question) (api.A
 	if err != nil {
 		return api.Answer{}, err
 	}
+	if m != nil { // a coding agent keeps what it was shown
+		conv.illustrate(&a.pictures)
+	}
 	if err := conv.ask(ctx, question, cfg.History.Keep); err != nil {
 		return api.Answer{}, fmt.Errorf("saving the question: %w", err)
 	}
+	a.pictures.add(conv.turn, question.Images)
 	if asker.Began != nil {
 		asker.Began(id, conv.turn)
 	}

@@ -12,10 +12,11 @@ import (
 )
 
 // A message is a [model.Message] with the parts that are kept apart from its text.
-// Pictures, reasoning and context last for their turn only, and are never saved.
+// Pictures, reasoning and context are never saved.
 type message struct {
 	model.Message
 	id         int64
+	turn       string
 	attachment string
 	attached   string // the names of the attachments
 	context    string
@@ -43,7 +44,7 @@ func messageOf(row history.Message) (*message, error) {
 	}
 	return &message{
 		Message: model.Message{Role: model.Role(row.Role), Text: row.Text, Calls: x.Calls, CallID: x.CallID},
-		id:      row.ID, attachment: x.Attachment, piped: x.Piped, attached: x.Attached, pictured: x.Pictured,
+		id:      row.ID, turn: row.Turn, attachment: x.Attachment, piped: x.Piped, attached: x.Attached, pictured: x.Pictured,
 	}, nil
 }
 
@@ -110,6 +111,15 @@ func (c *conversation) load(ctx context.Context) (err error) {
 	}
 	c.close(unanswered)
 	return err
+}
+
+// illustrate gives earlier questions the pictures that are still kept.
+func (c *conversation) illustrate(pictures *album) {
+	for _, m := range c.messages {
+		if m.pictured {
+			m.Images = pictures.of(m.turn)
+		}
+	}
 }
 
 // close answers the calls that a crash or a cancel left open, as providers insist.
@@ -187,6 +197,7 @@ func (c *conversation) wire() []model.Message {
 		next := m.wire()
 		// A question that got no answer joins the next: some chat templates refuse two in a row.
 		if last := len(messages) - 1; last >= 0 && next.Role == model.User && messages[last].Role == model.User {
+			next.Images = slices.Concat(messages[last].Images, next.Images)
 			next.Text, messages = messages[last].Text+"\n\n"+next.Text, messages[:last]
 		}
 		messages = append(messages, next)

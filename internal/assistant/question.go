@@ -45,13 +45,18 @@ func (a *Assistant) Recall(ctx context.Context, turn string) (api.Question, erro
 		return api.Question{}, err
 	}
 	m, err := messageOf(row)
-	switch {
-	case err != nil:
+	if err != nil {
 		return api.Question{}, err
-	case m.pictured:
-		return api.Question{}, errors.New("that question's picture is no longer kept; attach it again, and ask")
-	case m.piped:
-		return api.Question{Attachment: m.Text}, nil
 	}
-	return api.Question{Text: m.Text, Attachment: m.attachment, Attached: m.attached}, nil
+	q := api.Question{Text: m.Text, Attachment: m.attachment, Attached: m.attached}
+	if m.piped {
+		q.Text, q.Attachment = "", m.Text
+	}
+	for _, picture := range a.pictures.of(turn) {
+		q.Images = append(q.Images, picture.Data)
+	}
+	if m.pictured && q.Images == nil {
+		return api.Question{}, errors.New("that question's picture is no longer kept; attach it again, and ask")
+	}
+	return q, nil
 }

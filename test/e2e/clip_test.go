@@ -208,10 +208,16 @@ func TestARetryInAReopenedChatHasItsAttachmentsOrSaysWhyNot(t *testing.T) {
 
 	var photo bytes.Buffer
 	testenv.Must(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 8, 8)), nil))
-	w.model.Script(modeltest.Say("Black."), modeltest.Say("I cannot see it."))
+	w.model.Script(modeltest.Say("Black."), modeltest.Say("Still black."), modeltest.Say("Small."), modeltest.Say("I cannot see it."))
 	w.OK("ask", "-f", w.bin.Write("photo.jpg", photo.String()), "and this?")
-	contains(t, fmt.Sprint(retry()), "attach it again")
-	w.OK("ask", "-c", "how large?")
+	if testenv.Must(t, retry()); len(w.lastRequest().Last().Images) != 1 {
+		t.Error("the retry lacks the picture")
+	}
+	if w.OK("ask", "-c", "how large?"); len(w.lastRequest().Messages[0].Images) != 1 {
+		t.Error("the follow-up lacks the picture")
+	}
+	w.OK("stop")
+	w.OK("ask", "-c", "and what shape?")
 	contains(t, w.lastRequest().Messages[0].Text, "no longer kept")
 }
 
