@@ -26,6 +26,17 @@ const (
 type reading struct {
 	Setting string `json:"setting"`
 	Value   string `json:"value"`
+	// Monitor is the one that had the focus, for a setting that follows it.
+	Monitor string `json:"monitor,omitempty"`
+}
+
+// monitorOf returns the monitor that a setting belongs to now, or "".
+func (cs *Commands) monitorOf(ctx context.Context, setting string) string {
+	if setting != "brightness" {
+		return ""
+	}
+	name, _ := cs.omarchy.FocusedMonitor(ctx) // without a compositor there is only the one backlight
+	return name
 }
 
 // change runs a call between two readings of what it changes. It returns the
@@ -39,7 +50,7 @@ func (cs *Commands) change(ctx context.Context, k *call, e *execution) (*undo.St
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the %s setting, so nothing was changed: %w", inWords(change.Setting), err)
 		}
-		before = append(before, reading{change.Setting, value})
+		before = append(before, reading{change.Setting, value, cs.monitorOf(ctx, change.Setting)})
 	}
 	runErr := cs.execute(ctx, k, e)
 	ctx = context.WithoutCancel(ctx)
@@ -130,6 +141,9 @@ func (cs *Commands) restore(ctx context.Context, _ undo.Request, earlier []readi
 		setting := cs.omarchy.Setting(r.Setting)
 		if setting == nil {
 			return fmt.Errorf("a newer Otomo changed %s: update Otomo", inWords(r.Setting))
+		}
+		if r.Monitor != "" && r.Monitor != cs.monitorOf(ctx, r.Setting) {
+			return fmt.Errorf("that was the %s of %s: focus that monitor first", inWords(r.Setting), r.Monitor)
 		}
 		if err := setting.Restore(ctx, r.Value); err != nil {
 			return fmt.Errorf("cannot restore the %s setting: %w", inWords(r.Setting), err)

@@ -109,6 +109,20 @@ func TestChangesRunUnaskedAndAreUndone(t *testing.T) {
 	}
 }
 
+func TestBrightnessGoesBackOnlyOnItsOwnMonitor(t *testing.T) {
+	d := newDesk(t)
+	d.do(`brightness {"value":"30%"}`)
+	d.Script("omarchy-hyprland-monitor-focused", "echo DP-2")
+	u := d.Undo()
+	if !strings.Contains(string(u.JSON), "brightness of eDP-1") || d.fake.Get("brightness") != "30" {
+		t.Errorf("%s, at %s", u.JSON, d.fake.Get("brightness"))
+	}
+	d.Script("omarchy-hyprland-monitor-focused", "echo eDP-1")
+	if u = d.Call("undo", fmt.Sprintf(`{"turn":%q}`, u.Fields["turn"])); d.fake.Get("brightness") != "70" {
+		t.Errorf("%s, at %s", u.JSON, d.fake.Get("brightness"))
+	}
+}
+
 func TestReplies(t *testing.T) {
 	d := newDesk(t)
 	d.Write("notes.md", "")
