@@ -91,6 +91,7 @@ func BenchmarkBudgetsSources(b *testing.B) {
 	bin.Sandbox()
 	bin.Script("coredumpctl", "echo '[]'")
 	bin.Script("omarchy-update-available", "echo 'Omarchy is up to date'; exit 1")
+	bin.Script("checkupdates", "exit 2")
 	bin.Script("herdr", `echo '{"result": {"agents": []}}'`)
 	bin.Script("gh", "echo '[]'")
 	bin.Write("pond/connector.json", `{"protocol": 1, "id": "pond", "name": "Pond", "description": "Levels.", "run": "run", "categories": [{"id": "all", "label": "All"}]}`)

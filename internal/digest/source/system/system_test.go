@@ -256,6 +256,9 @@ func TestAnUpdateCheckThatBreaksIsNotUpToDate(t *testing.T) {
 	bin.Script(updateCheck, `echo "OMARCHY_PATH: unbound variable" >&2; exit 1`)
 	r.Fails("unbound variable")
 	bin.Script(updateCheck, `echo "Omarchy is up to date"; exit 1`)
+	bin.Script("checkupdates", `echo "==> ERROR: Cannot fetch updates" >&2; exit 1`)
+	r.Fails("Cannot fetch updates")
+	bin.Script("checkupdates", "exit 2")
 	if !r.Yields().Gone(id) {
 		t.Error("an update that was installed still waits")
 	}

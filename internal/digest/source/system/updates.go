@@ -20,7 +20,7 @@ const updateCheck = "omarchy-update-available"
 func (m Machine) updates() source.Source {
 	return source.Source{
 		Name: "updates", Title: "Updates", Description: "A new version of Omarchy.",
-		Permissions: []string{"Runs `" + updateCheck + "`, which asks your package mirror. It installs nothing."},
+		Permissions: []string{"Runs `" + updateCheck + "` and `checkupdates`, which ask your package mirror. It installs nothing."},
 		Categories:  []api.SourceCategory{source.Category("omarchy", "Omarchy", "")},
 		Every:       6 * time.Hour,
 		Read:        m.readUpdates,
@@ -35,7 +35,10 @@ func (m Machine) readUpdates(ctx context.Context, q source.Query) (r source.Read
 	case res.TimedOut:
 		return r, errors.New(updateCheck + " did not finish in time")
 	case res.ExitCode == 1 && bytes.Contains(res.Stdout, []byte("up to date")):
-		r.Status = "Omarchy knows of no update"
+		if err := m.reachMirror(ctx); err != nil {
+			return r, err
+		}
+		r.Status = "Omarchy is up to date"
 	case res.ExitCode != 0:
 		return r, fmt.Errorf("%s failed with status %d: %s", updateCheck, res.ExitCode, res.Stderr)
 	default:
@@ -48,4 +51,14 @@ func (m Machine) readUpdates(ctx context.Context, q source.Query) (r source.Read
 	}
 	r.Gone = source.Absent(r.Items)
 	return r, nil
+}
+
+// reachMirror fails where Omarchy's own check would say "up to date" for want of an answer.
+func (m Machine) reachMirror(ctx context.Context) error {
+	const noUpdates = 2
+	res, err := m.Runner.Run(ctx, proc.Cmd{Argv: []string{"checkupdates"}, Timeout: time.Minute})
+	if err == nil && (res.TimedOut || res.ExitCode != 0 && res.ExitCode != noUpdates) {
+		return fmt.Errorf("the package mirror did not answer: %s", text.Line(string(res.Stderr), 200))
+	}
+	return err
 }
