@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"otomo/internal/api"
-	"otomo/internal/cli/term"
 	"otomo/internal/sys/text"
 	"otomo/internal/voice/effect"
 )
@@ -250,8 +248,8 @@ func (a *app) voiceKeyCommand() *cobra.Command {
 	cmd := command("key elevenlabs", "Store a speech service's key, typed or piped in", 1, 1, func(ctx context.Context, args []string) (err error) {
 		credential := api.Credential{Provider: args[0]}
 		if !erase {
-			if credential.Key, err = readKey(ctx, term.OpenKeyboard(), args[0]); credential.Key == "" {
-				return cmp.Or(err, errors.New("no key was given, so nothing has changed"))
+			if credential.Key, err = needSecret(ctx, "API key for "+args[0]+": "); err != nil {
+				return err
 			}
 		}
 		return a.showMessage(call(ctx, a, api.SetVoiceKey, credential))

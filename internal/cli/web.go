@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"otomo/internal/api"
-	"otomo/internal/cli/term"
 )
 
 func (a *app) webCommand() *cobra.Command {
@@ -69,10 +68,8 @@ func (a *app) searchKeyCommand() *cobra.Command {
 	cmd := command("key", "Store a key for Brave Search, asked for or read from stdin, and search with it", 0, 0, func(ctx context.Context, _ []string) (err error) {
 		var key api.SearchKey
 		if !erase {
-			if key.Key, err = readSecret(ctx, term.OpenKeyboard(), "API key for Brave Search: "); err != nil {
+			if key.Key, err = needSecret(ctx, "API key for Brave Search: "); err != nil {
 				return err
-			} else if key.Key == "" {
-				return errors.New("no key was given; --erase erases the stored one")
 			}
 		}
 		done, err := call(ctx, a, api.SetSearchKey, key)
