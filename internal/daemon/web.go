@@ -44,7 +44,7 @@ func (d *daemon) setSearchKey(ctx context.Context, _ *client, k api.SearchKey) (
 	defer d.changed(api.SettingsTopic)
 	if strings.TrimSpace(k.Key) == "" {
 		err := d.keys.Delete(ctx, search.BraveKey)
-		if err == nil && strings.EqualFold(d.config.Current().Web.Search, config.Brave) {
+		if err == nil && d.config.Current().Web.Search == config.Brave {
 			err = config.Set(d.dirs.ConfigFile(), "web.search", config.AutoSearch)
 		}
 		return api.Message{Message: "Brave's key is erased."}, err

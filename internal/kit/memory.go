@@ -109,7 +109,7 @@ func (c *call) prompt(ctx context.Context) {
 	c.resume(false)
 	c.endTurn(ctx) // one that was interrupted has had no end
 	s := c.update(func(s *session) { s.Stop, s.Prompted, s.Work.Asked = nil, true, excerpt(c.Prompt, 200) })
-	if recall := strings.ToLower(c.Config.Kit.Recall); recall == config.RecallEveryTurn || recall == config.RecallOnce && !s.Searched {
+	if recall := c.Config.Kit.Recall; recall == config.RecallEveryTurn || recall == config.RecallOnce && !s.Searched {
 		c.check(c.recall(ctx, s))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strings"
 	"time"
 
 	"otomo/internal/api"
@@ -34,7 +33,7 @@ func Register(box *tools.Box, engines *search.Service) {
 		Description: "Search the web for current or unknown facts. Read a result with web_fetch if its snippet is not enough. Cite what you use as [title](url).",
 		Family:      Family, Hints: tools.ReadOnly | tools.OpenWorld, Private: true,
 		Ready: func(cfg *config.Config) error {
-			if strings.EqualFold(cfg.Web.Search, config.NoSearch) {
+			if cfg.Web.Search == config.NoSearch {
 				return search.ErrNone
 			}
 			return nil

@@ -73,7 +73,7 @@ func (s *Service) Engine(asking string) (Engine, error) {
 	at := func(host string) bool { return strings.HasPrefix(cfg.Providers[provider].BaseURL, "https://"+host+"/") }
 	isOpenAI := provider == "openai" || at("api.openai.com")
 	hosts := isOpenAI || provider == "xai" || at("api.x.ai") || cfg.Web.SearchModel != ""
-	switch choice := strings.ToLower(cfg.Web.Search); {
+	switch choice := cfg.Web.Search; {
 	case choice == config.Brave:
 		return Engine{Name: "Brave", ask: s.brave, check: func(ctx context.Context, _ model.Env) error {
 			_, err := s.braveKey(ctx)
