@@ -47,7 +47,7 @@ func TestFromNothingToAnswersApprovalsAndRestarts(t *testing.T) {
 	d.await("the card is back", waiting(1))
 	d.click("needs your approval")
 	d.see("oat milk")
-	d.click("Allow once")
+	d.approve("Allow once")
 	d.see("All done")
 	d.sh(listExists)
 	d.click("Undo")

@@ -134,3 +134,14 @@ func (d *desktop) click(phrase string) {
 	d.t.Helper()
 	d.clickAt(d.see(phrase))
 }
+
+// approve clicks one of a card's yeses until it has woken, and taken the click.
+func (d *desktop) approve(yes string) {
+	d.t.Helper()
+	d.eventually("the card takes "+yes, func() bool {
+		if x, y, found := d.find(yes); found {
+			d.clickAt(x, y)
+		}
+		return d.status().Waiting == 0
+	})
+}

@@ -35,7 +35,7 @@ func TestScreenshots(t *testing.T) {
 	d.ask("Start a shopping list in my notes")
 	d.see("oat milk")
 	d.capture("approval")
-	d.click("Always")
+	d.approve("Always")
 	d.see("All done")
 
 	d.useVoice()

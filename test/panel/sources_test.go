@@ -21,7 +21,7 @@ func TestSourcesAreSetUpSwitchedAndDeletedInSettings(t *testing.T) {
 	d.sh(`otomo source enable github || :; otomo source enable disk`)
 	d.sh(`omarchy-shell otomo.assistant open settings`)
 	d.awaitPage("settings")
-	d.see("Find a setting")
+	d.see("Quick actions")
 	d.control("type", "feeds")
 	d.click("and connectors")
 	d.awaitPage("sources")

@@ -103,7 +103,7 @@ func TestAVoiceConversationFromTheHotkeyToThePanel(t *testing.T) {
 	d.seeIn(d.surface, "never approves")
 	d.ipc("voiceToggle")
 	d.see("oat milk")
-	d.click("Allow once")
+	d.approve("Allow once")
 	d.awaitVoice("answered")
 	d.sh(listExists)
 	d.doubleClick(miniX, faceY)
