@@ -149,7 +149,7 @@ func TestDictationReadingAloudAndTheVoicePage(t *testing.T) {
 	t.Log("the first run offers voice, and the page picks and tests a microphone")
 	d.openPanel()
 	d.click("Turn on voice")
-	d.see("No local engine")
+	d.see("Whisper base")
 	d.useModel()
 	d.useVoice()
 	d.click("System default")
