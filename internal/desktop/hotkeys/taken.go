@@ -19,7 +19,7 @@ import (
 
 var (
 	luaComment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|--\[=*\[(?s:.*?)\]=*\]|--.*`)
+		return regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|--\[=*\[(?s:.*?)\]=*\]|--[^\r\n]*`)
 	})
 	luaBind = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:o|hl)\.(unbind|rebind|bind\w*)\s*\(\s*["']([\w +:]+)["'](?:\s*,\s*["']([^"']*)["'])?`)

@@ -19,3 +19,11 @@ func FuzzForcedLine(f *testing.F) {
 		}
 	})
 }
+
+func TestACommentEndsAtAnyOfLuasLineEnds(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		if binds := parseBinds(withoutComments("-- mine" + end + `o.bind("F8", "Notes", "x")`)); len(binds) != 1 {
+			t.Errorf("after %q the binds are %v", end, binds)
+		}
+	}
+}
