@@ -69,7 +69,9 @@ func TestAReleaseIsReproducibleAndDoesTheMainJobOutsideTheCheckout(t *testing.T)
 		t.Errorf("the desktop is at %s", got)
 	}
 
+	sh(t, local, `cp bin/otomo "$1"`, second)
 	o.OK("uninstall", "all", "--data", "--yes")
+	o.Binary = second + "/otomo" // for the test's own clean-up
 	if left := sh(t, local, `find bin share -mindepth 1`); left != "" {
 		t.Errorf("an uninstall leaves:\n%s", left)
 	}
