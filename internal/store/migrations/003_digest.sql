@@ -40,7 +40,7 @@ CREATE TABLE digest_evidence (
   watch   INTEGER REFERENCES digest_watches ON DELETE SET NULL,
   item    TEXT
 ) STRICT;
-CREATE INDEX digest_evidence_unseen ON digest_evidence (tier, seq DESC) WHERE seen = 0 AND item NOT NULL;
+CREATE INDEX digest_evidence_unseen ON digest_evidence (tier, seq DESC, starts) WHERE seen = 0 AND item NOT NULL;
 CREATE INDEX digest_evidence_by_source ON digest_evidence (source, seen, time);
 CREATE INDEX digest_evidence_held ON digest_evidence (watch, subject) WHERE watch NOT NULL;
 
