@@ -8,12 +8,13 @@ import (
 
 	"otomo/internal/assistant/history"
 	"otomo/internal/model"
+	"otomo/internal/sys/await"
 )
 
 // A draft keeps an answer on disk while it streams, off the path that shows it.
 type draft struct {
 	conv  *conversation
-	grown chan struct{}
+	grown await.Signal
 	done  chan struct{}
 	saver sync.WaitGroup
 	id    int64 // the saver's, until it has ended
@@ -23,7 +24,7 @@ type draft struct {
 }
 
 func (c *conversation) newDraft(ctx context.Context) *draft {
-	d := &draft{conv: c, grown: make(chan struct{}, 1), done: make(chan struct{})}
+	d := &draft{conv: c, grown: await.NewSignal(), done: make(chan struct{})}
 	d.saver.Go(func() {
 		for {
 			select {
@@ -51,10 +52,7 @@ func (d *draft) write(piece string) {
 	d.mu.Lock()
 	d.text.WriteString(piece)
 	d.mu.Unlock()
-	select {
-	case d.grown <- struct{}{}:
-	default:
-	}
+	d.grown.Raise()
 }
 
 // finish saves the reply as it ended, and adds it to the conversation.

@@ -10,9 +10,9 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/config"
 	"otomo/internal/digest"
-	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/template"
 	"otomo/internal/gate/activity"
+	"otomo/internal/sys/alarm"
 )
 
 func (d *daemon) digestFeature() feature {

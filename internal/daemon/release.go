@@ -9,8 +9,8 @@ import (
 	"otomo"
 	"otomo/internal/api"
 	"otomo/internal/desktop/apps"
-	"otomo/internal/digest/alarm"
 	"otomo/internal/panel/release"
+	"otomo/internal/sys/alarm"
 )
 
 func (d *daemon) releaseFeature() feature {

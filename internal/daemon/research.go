@@ -7,8 +7,8 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/desktop/apps"
 	"otomo/internal/digest"
-	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/research"
+	"otomo/internal/sys/alarm"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/web"
 )

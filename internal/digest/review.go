@@ -65,12 +65,10 @@ type hold struct {
 
 // review makes the review that is owed, or the one that the user asked for.
 func (s *Service) review(ctx context.Context, asked *api.DigestRequest) (*review, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := s.busy.LockContext(ctx); err != nil {
+		return nil, err
 	}
+	defer s.busy.Unlock()
 	r := &review{Service: s}
 	ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.end()
@@ -148,7 +146,7 @@ func (s *Service) doing(activity string) {
 func (r *review) commit(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	defer r.poke()
+	defer r.poked.Raise()
 	// An erasure cancels ctx with mu held, so nothing that it erased can come back here.
 	return r.change(ctx, func(tx *sql.Tx, st *state) error {
 		if r.trigger != manualTrigger {

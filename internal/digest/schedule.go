@@ -10,11 +10,11 @@ import (
 
 	"otomo/internal/config"
 	"otomo/internal/desktop/notify"
-	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/archive"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/digest/template"
+	"otomo/internal/sys/alarm"
 	"otomo/internal/sys/text"
 )
 

@@ -13,7 +13,6 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/desktop/notify"
-	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/archive"
 	"otomo/internal/digest/episode"
 	"otomo/internal/digest/evidence"
@@ -21,6 +20,8 @@ import (
 	"otomo/internal/digest/template"
 	"otomo/internal/model"
 	"otomo/internal/store"
+	"otomo/internal/sys/alarm"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/proc"
 )
 
@@ -58,9 +59,10 @@ type Service struct {
 	handoffs *handoff.Desk
 	feeders  []func() []Source
 	erasers  map[string]func(context.Context) error
-	// poked wakes the scheduler, and turn is held for the length of a review.
-	poked, turn chan struct{}
-	background  sync.WaitGroup
+	// poked wakes the scheduler, and busy is held for the length of a review.
+	poked      await.Signal
+	busy       await.Mutex
+	background sync.WaitGroup
 
 	// mu orders all changes. It is never held while a model or a source is waited for.
 	mu     sync.Mutex
@@ -111,7 +113,7 @@ type state struct {
 func New(deps Deps) *Service {
 	return &Service{
 		deps: deps, evidence: evidence.New(deps.DB), archive: archive.New(deps.DB), memory: episode.New(deps.DB),
-		handoffs: handoff.New(deps.Runner, deps.Now), poked: make(chan struct{}, 1), turn: make(chan struct{}, 1),
+		handoffs: handoff.New(deps.Runner, deps.Now), poked: await.NewSignal(), busy: await.NewMutex(),
 		erasers: map[string]func(context.Context) error{},
 		ignored: map[string]int{}, problems: map[string]string{}, synced: map[string]time.Time{}, resumed: alarm.Resumes(),
 	}
@@ -162,15 +164,8 @@ func (s *Service) update(ctx context.Context, apply func(*sql.Tx, *state) error)
 
 // touch has the scheduler and the panels look again. mu is held.
 func (s *Service) touch() {
-	s.poke()
+	s.poked.Raise()
 	s.tell()
-}
-
-func (s *Service) poke() {
-	select {
-	case s.poked <- struct{}{}:
-	default:
-	}
 }
 
 // tell calls Changed soon, once for a whole burst of changes. mu is held.

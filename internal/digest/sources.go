@@ -124,7 +124,7 @@ func (s *Service) Sync(ctx context.Context, source Source) {
 }
 
 func (s *Service) sync(ctx context.Context, source Source) {
-	defer s.poke()
+	defer s.poked.Raise()
 	name := source.Name()
 	err := source.Sync(ctx, func(records []evidence.Record) error { return s.Report(ctx, name, records...) })
 	s.mu.Lock()

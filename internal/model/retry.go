@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"otomo/internal/sys/await"
 )
 
 const (
@@ -32,12 +34,7 @@ func pause(ctx context.Context, failure *Error, retries int, notify func(time.Du
 	if notify != nil {
 		notify(wait, failure)
 	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
-	}
+	return await.Sleep(ctx, wait)
 }
 
 var tryAgain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`try again in ((?:[\d.]+(?:ms|[smh]))+)\b`) })

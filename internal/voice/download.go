@@ -43,7 +43,8 @@ func (s *Service) Download(ctx context.Context, id string) (string, error) {
 	s.mu.Lock()
 	s.cancelDownload = nil
 	s.mu.Unlock()
-	if signal(s.stirred); ctx.Err() != nil {
+	s.stirred.Raise()
+	if ctx.Err() != nil {
 		return "The download was cancelled.", nil
 	}
 	return m.Title + " is ready.", err

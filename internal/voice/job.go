@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
+
+	"otomo/internal/sys/await"
 )
 
 // errDone is the cause of a job's orderly end.
@@ -24,8 +27,8 @@ type job struct {
 	kind   kind
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	// nudged is signalled when the user says that they have finished speaking, or want to speak.
-	nudged chan struct{}
+	// nudged is raised when the user says that they have finished speaking, or want to speak.
+	nudged await.Signal
 	done   chan struct{}
 	// before is the job that this one replaces, and talk is set for a conversation.
 	before *job
@@ -33,7 +36,7 @@ type job struct {
 }
 
 func newJob(ctx context.Context, k kind) *job {
-	j := &job{kind: k, nudged: make(chan struct{}, 1), done: make(chan struct{})}
+	j := &job{kind: k, nudged: await.NewSignal(), done: make(chan struct{})}
 	j.ctx, j.cancel = context.WithCancelCause(ctx)
 	return j
 }
@@ -48,7 +51,7 @@ func (s *Service) claim(j *job) *job {
 	if s.stopped {
 		j.cancel(errDone)
 	}
-	signal(s.stirred)
+	s.stirred.Raise()
 	return j
 }
 
@@ -62,7 +65,7 @@ func (s *Service) do(j *job, work func(context.Context) error) error {
 			s.job = nil
 		}
 		close(j.done)
-		signal(s.stirred)
+		s.stirred.Raise()
 	}()
 	if j.before != nil {
 		<-j.before.done
@@ -111,4 +114,13 @@ func (s *Service) end(kinds ...kind) {
 	if j := s.running(kinds...); j != nil {
 		j.cancel(errDone)
 	}
+}
+
+var errSuspended = errors.New("the computer was suspended; start again")
+
+// watchSuspend returns a function that reports whether the machine has been suspended
+// since. Go's timers stand still meanwhile, so nothing else would show it.
+func (s *Service) watchSuspend() func() bool {
+	before := s.asleep()
+	return func() bool { return s.asleep()-before > time.Second }
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"otomo/internal/sys/await"
 	"otomo/internal/voice/audio"
 	"otomo/internal/voice/pcm"
 	"otomo/internal/voice/speech"
@@ -19,14 +20,14 @@ const (
 
 // A narrator speaks sentences in order, while more are still being written.
 type narrator struct {
-	added chan struct{}
+	added await.Signal
 
 	mu       sync.Mutex
 	waiting  []string
 	finished bool
 }
 
-func newNarrator() *narrator { return &narrator{added: make(chan struct{}, 1)} }
+func newNarrator() *narrator { return &narrator{added: await.NewSignal()} }
 
 // add queues a sentence, and never waits.
 func (n *narrator) add(sentence string) {
@@ -34,7 +35,7 @@ func (n *narrator) add(sentence string) {
 	defer n.mu.Unlock()
 	if sentence != "" {
 		n.waiting = append(n.waiting, sentence)
-		signal(n.added)
+		n.added.Raise()
 	}
 }
 
@@ -43,7 +44,7 @@ func (n *narrator) finish() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.finished = true
-	signal(n.added)
+	n.added.Raise()
 }
 
 // run returns when the last sentence has been heard. If ctx ends first, it falls silent.

@@ -99,7 +99,7 @@ func (r *rig) utterance(ctx context.Context, pause time.Duration, finish <-chan 
 // FinishDictation stops listening, and transcribes what was said.
 func (s *Service) FinishDictation() {
 	if j := s.running(dictating, trying); j != nil {
-		signal(j.nudged)
+		j.nudged.Raise()
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/gate"
 	"otomo/internal/model"
+	"otomo/internal/sys/alarm"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/xdg"
 	"otomo/internal/voice/audio"
@@ -82,9 +84,9 @@ type Service struct {
 	board  *board
 	sound  *audio.PipeWire
 	asleep func() time.Duration
-	// saved is signalled when the settings or the models may have changed,
+	// saved is raised when the settings or the models may have changed,
 	// and stirred when the wake listener should look again at what to do.
-	saved, stirred chan struct{}
+	saved, stirred await.Signal
 
 	mu sync.Mutex
 	// job has the microphone and the speaker, or waits for the one before it to let go.
@@ -101,8 +103,8 @@ type Service struct {
 // New returns a Service. It does no I/O.
 func New(deps Deps) *Service {
 	return &Service{
-		deps: deps, board: newBoard(deps.Changed), sound: audio.New(deps.Runner), asleep: timeAsleep,
-		saved: make(chan struct{}, 1), stirred: make(chan struct{}, 1),
+		deps: deps, board: newBoard(deps.Changed), sound: audio.New(deps.Runner), asleep: alarm.Suspended,
+		saved: await.NewSignal(), stirred: await.NewSignal(),
 	}
 }
 
@@ -115,7 +117,7 @@ func (s *Service) Run(ctx context.Context) {
 		select {
 		case <-s.saved:
 			s.findMissing(ctx)
-			signal(s.stirred)
+			s.stirred.Raise()
 		case <-ctx.Done():
 		}
 	}
@@ -136,7 +138,7 @@ func (s *Service) Saved() {
 	if s.Show(); !s.deps.Config.Current().Voice.Enabled {
 		s.end(talking, dictating, reading, trying)
 	}
-	signal(s.saved)
+	s.saved.Raise()
 }
 
 // Show puts the settings into the state, for a reader who may be quicker than the news of a save.
@@ -196,11 +198,3 @@ func (s *Service) SetDocked(docked bool) {
 
 // SetCamera shows or hides the camera's indicator.
 func (s *Service) SetCamera(on bool) { s.board.update(func(v *api.VoiceState) { v.Camera = on }) }
-
-// signal wakes whoever waits on a channel of one place, and never waits itself.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}

@@ -30,7 +30,7 @@ func (s *Service) Toggle(caller Caller) {
 	case j.talk.cfg.Voice.Engine == config.LiveVoice:
 		j.cancel(errDone)
 	default:
-		signal(j.nudged)
+		j.nudged.Raise()
 	}
 }
 

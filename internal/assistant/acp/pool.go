@@ -14,6 +14,7 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/gate/paths"
 	"otomo/internal/model"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
@@ -35,8 +36,8 @@ type Pool struct {
 }
 
 type slot struct {
-	// turn is held by whoever uses agent and cooling.
-	turn    chan struct{}
+	// busy is held by whoever uses agent and cooling.
+	busy    await.Mutex
 	agent   *agent
 	cooling *time.Timer
 
@@ -49,7 +50,7 @@ type slot struct {
 func NewPool(box *tools.Box, dir string, lend Lender) *Pool {
 	p := &Pool{box: box, dir: dir, lend: lend, slots: map[string]*slot{}}
 	for _, name := range config.Harnesses() {
-		p.slots[name] = &slot{turn: make(chan struct{}, 1), models: []string{name + "/" + DefaultModel}}
+		p.slots[name] = &slot{busy: await.NewMutex(), models: []string{name + "/" + DefaultModel}}
 	}
 	return p
 }
@@ -138,7 +139,7 @@ func (p *Pool) Close() {
 
 func (p *Pool) use(ctx context.Context, name string, notice func(string), do func(*agent) error) (err error) {
 	s, h := p.slots[name], harnessNamed(name)
-	if len(s.turn) > 0 {
+	if len(s.busy) > 0 {
 		notice("Waiting for " + h.title + " to finish another answer")
 	}
 	if err := s.take(ctx); err != nil {
@@ -249,19 +250,17 @@ func (p *Pool) Lent(name string) []*tools.Tool {
 }
 
 func (s *slot) take(ctx context.Context) error {
-	select {
-	case s.turn <- struct{}{}:
-		if s.cooling != nil {
-			s.cooling.Stop()
-			s.cooling = nil
-		}
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := s.busy.LockContext(ctx); err != nil {
+		return err
 	}
+	if s.cooling != nil {
+		s.cooling.Stop()
+		s.cooling = nil
+	}
+	return nil
 }
 
-func (s *slot) leave() { <-s.turn }
+func (s *slot) leave() { s.busy.Unlock() }
 
 func (s *slot) stop() {
 	if s.agent != nil {
@@ -273,7 +272,7 @@ func (s *slot) stop() {
 func (s *slot) coolAfter(warm time.Duration) {
 	var timer *time.Timer
 	timer = time.AfterFunc(warm, func() {
-		s.turn <- struct{}{}
+		s.busy.Lock()
 		defer s.leave()
 		if s.cooling == timer { // else it was used meanwhile
 			s.stop()

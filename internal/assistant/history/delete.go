@@ -15,7 +15,7 @@ func (s *Store) erase(ctx context.Context, change func(*sql.Tx) error) error {
 	if err := s.db.Write(ctx, change); err != nil {
 		return err
 	}
-	s.noteErased()
+	s.erased.Raise()
 	return s.index.Scrub(context.WithoutCancel(ctx))
 }
 

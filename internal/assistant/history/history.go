@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"otomo/internal/store"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/text"
 )
 
@@ -52,12 +53,12 @@ type State struct {
 type Store struct {
 	db     *store.DB
 	index  *store.Index
-	erased chan struct{}
+	erased await.Signal
 }
 
 // New returns the Store in db.
 func New(db *store.DB) *Store {
-	return &Store{db: db, index: db.Index("message"), erased: make(chan struct{}, 1)}
+	return &Store{db: db, index: db.Index("message"), erased: await.NewSignal()}
 }
 
 // insertMessage adds no row if the conversation is gone.
@@ -121,7 +122,7 @@ func (s *Store) Start(ctx context.Context, id, model string, question *Message, 
 		return err
 	})
 	if dropped > 0 {
-		s.noteErased()
+		s.erased.Raise()
 	}
 	return err
 }

@@ -32,7 +32,7 @@ func (s *Store) SetSession(ctx context.Context, conversation, fingerprint string
 		ON CONFLICT DO UPDATE SET conversation = excluded.conversation, fingerprint = excluded.fingerprint
 		RETURNING conversation IS NULL`, session.Harness, session.ID, conversation, fingerprint).Scan(&orphaned)
 	if orphaned {
-		s.noteErased()
+		s.erased.Raise()
 	}
 	return err
 }
@@ -56,10 +56,3 @@ func (s *Store) DropOrphan(ctx context.Context, session Session) error {
 
 // Erased tells its one reader that there may be new [Store.Orphans].
 func (s *Store) Erased() <-chan struct{} { return s.erased }
-
-func (s *Store) noteErased() {
-	select {
-	case s.erased <- struct{}{}:
-	default:
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/proc"
 )
 
@@ -100,10 +101,8 @@ func whileRefused(ctx context.Context, passing error, try func() error) error {
 		if err := try(); !errors.Is(err, passing) || time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := await.Sleep(ctx, pollInterval); err != nil {
+			return err
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sync/errgroup"
+
+	"otomo/internal/sys/await"
 )
 
 type subscription struct {
@@ -38,15 +40,10 @@ func (c *Client) Watch(ctx context.Context, changed func()) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	moved := make(chan struct{}, 1)
+	moved := await.NewSignal()
 	group.Go(func() error {
 		layout := []subscription{{Type: "pane.agent_detected"}, {Type: "pane.moved"}, {Type: "pane.closed"}, {Type: "tab.closed"}, {Type: "workspace.closed"}}
-		return subscribe(ctx, socket, layout, func() {
-			select {
-			case moved <- struct{}{}:
-			default:
-			}
-		})
+		return subscribe(ctx, socket, layout, moved.Raise)
 	})
 	group.Go(func() error { return followAgents(ctx, group, socket, moved, changed) })
 	return group.Wait()

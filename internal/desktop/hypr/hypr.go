@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/xdg"
 )
@@ -117,7 +118,7 @@ func (c *Client) Until(ctx context.Context, limit time.Duration, done func() (bo
 		return false, err
 	}
 	defer events.Close()
-	changed := make(chan struct{}, 1)
+	changed := await.NewSignal()
 	go func() {
 		// Hyprland drops a listener that falls behind, so this never waits for done.
 		defer close(changed)
@@ -125,10 +126,7 @@ func (c *Client) Until(ctx context.Context, limit time.Duration, done func() (bo
 			if _, err := events.Read(buf); err != nil {
 				return
 			}
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
+			changed.Raise()
 		}
 	}()
 	for deadline := time.After(limit); ; {
@@ -169,9 +167,7 @@ func (c *Client) Follow(ctx context.Context, changed func()) {
 			if start(); listened && ctx.Err() == nil {
 				changed()
 			}
-			select {
-			case <-time.After(retry):
-			case <-ctx.Done():
+			if await.Sleep(ctx, retry) != nil {
 				return
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"otomo/internal/sys/await"
 )
 
 // The values of a setting that has only two.
@@ -129,10 +131,8 @@ func (s *Setting) Await(ctx context.Context, reached func(string) bool) (string,
 		if err != nil || reached(now) || time.Now().After(deadline) {
 			return now, err
 		}
-		select {
-		case <-ctx.Done():
-			return now, ctx.Err()
-		case <-time.After(pause):
+		if err := await.Sleep(ctx, pause); err != nil {
+			return now, err
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"otomo/internal/sys/await"
 )
 
 const (
@@ -64,10 +66,8 @@ func (m Monitor) Run(ctx context.Context) {
 		if time.Since(start) > 2*handshakeTime {
 			wait = firstRetry
 		}
-		select {
-		case <-ctx.Done():
+		if await.Sleep(ctx, wait) != nil {
 			return
-		case <-time.After(wait):
 		}
 	}
 }

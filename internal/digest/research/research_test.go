@@ -290,7 +290,7 @@ func TestDeletingATopicEndsItsRunAndLeavesNothingOnDisk(t *testing.T) {
 	<-asked
 	_, err := w.Delete(t.Context(), "1")
 	testenv.Must(t, err)
-	w.turn <- struct{}{}
+	w.busy.Lock()
 	stop()
 	<-ended
 	for _, suffix := range []string{"", "-wal"} {

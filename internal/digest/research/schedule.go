@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"otomo/internal/api"
-	"otomo/internal/digest/alarm"
 	"otomo/internal/digest/say"
 	"otomo/internal/model"
+	"otomo/internal/sys/alarm"
 	"otomo/internal/sys/rescue"
 	"otomo/internal/sys/text"
 )
@@ -38,10 +38,7 @@ func (t *topic) due(now time.Time) time.Time {
 // Poke has the schedule looked at again.
 func (s *Service) Poke() {
 	s.deps.Changed()
-	select {
-	case s.poked <- struct{}{}:
-	default:
-	}
+	s.poked.Raise()
 }
 
 // Scheduled reports whether any topic is waiting for its next run.
@@ -107,12 +104,10 @@ func (s *Service) RunNow(ctx context.Context, r api.RunRequest) (api.ResearchRun
 
 // research waits its turn, and then runs a topic unless that has happened meanwhile.
 func (s *Service) research(ctx context.Context, asked topic, rebuild bool, keys model.Env) (api.ResearchRun, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
+	if s.busy.LockContext(ctx) != nil {
 		return api.ResearchRun{}, errStopped
 	}
+	defer s.busy.Unlock()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s.setRunning(asked.ID, stop)

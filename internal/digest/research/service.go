@@ -21,6 +21,7 @@ import (
 	"otomo/internal/config"
 	"otomo/internal/digest/evidence"
 	"otomo/internal/store"
+	"otomo/internal/sys/await"
 	"otomo/internal/tools/lookup/search"
 )
 
@@ -50,9 +51,10 @@ type Deps struct {
 // A Service holds the topics, and runs one at a time.
 type Service struct {
 	deps Deps
-	// poked wakes the scheduler, and turn is held for the length of a run.
-	poked, turn chan struct{}
-	scheduled   atomic.Bool
+	// poked wakes the scheduler, and busy is held for the length of a run.
+	poked     await.Signal
+	busy      await.Mutex
+	scheduled atomic.Bool
 
 	// mu is held while topics are added, changed or deleted.
 	mu      sync.Mutex
@@ -62,7 +64,7 @@ type Service struct {
 
 // New returns a Service. It does no I/O.
 func New(deps Deps) *Service {
-	return &Service{deps: deps, poked: make(chan struct{}, 1), turn: make(chan struct{}, 1)}
+	return &Service{deps: deps, poked: await.NewSignal(), busy: await.NewMutex()}
 }
 
 // Save adds a topic, or with an id changes one. Its claims stay.

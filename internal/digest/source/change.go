@@ -30,13 +30,13 @@ func (h *Hub) hold(ctx context.Context, e *entry, do func(Source, setup) error) 
 		e.interrupt()
 	}
 	h.mu.Unlock()
-	if err := e.take(ctx); err != nil {
+	if err := e.busy.LockContext(ctx); err != nil {
 		return err
 	}
-	defer e.release()
+	defer e.busy.Unlock()
 	defer h.deps.Changed()
 	defer h.deps.Digest.Saved()
-	defer signal(h.poked)
+	defer h.poked.Raise()
 	return do(h.state(e))
 }
 

@@ -15,6 +15,7 @@ import (
 	"otomo/internal/digest"
 	"otomo/internal/digest/say"
 	"otomo/internal/store"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/keys"
 	"otomo/internal/sys/text"
 )
@@ -37,7 +38,7 @@ type Deps struct {
 // A Hub holds every source.
 type Hub struct {
 	deps  Deps
-	poked chan struct{}
+	poked await.Signal
 
 	// mu guards the entries. It is never held while the digest or a source is called.
 	mu      sync.Mutex
@@ -47,8 +48,8 @@ type Hub struct {
 // An entry is a source with its state.
 type entry struct {
 	name string
-	// turn is held for the length of a sync or a change.
-	turn chan struct{}
+	// busy is held for the length of a sync or a change.
+	busy await.Mutex
 
 	source Source
 	setup  setup
@@ -88,14 +89,14 @@ func (s setup) clone() setup {
 
 // New returns a Hub that feeds the digest. It does no I/O.
 func New(deps Deps) *Hub {
-	h := &Hub{deps: deps, poked: make(chan struct{}, 1)}
+	h := &Hub{deps: deps, poked: await.NewSignal()}
 	deps.Digest.AddSources(h.due)
 	deps.Digest.OnErase(digest.ConnectorsKind, h.deleteAll)
 	return h
 }
 
 func newEntry(source Source) *entry {
-	return &entry{name: source.Name, turn: make(chan struct{}, 1), source: source}
+	return &entry{name: source.Name, busy: await.NewMutex(), source: source}
 }
 
 // lock takes mu, with the entries loaded. On an error it is not held.
@@ -154,7 +155,7 @@ func (h *Hub) state(e *entry) (Source, setup) {
 	return e.source, e.setup.clone()
 }
 
-// save stores an entry's setup. Its turn is held.
+// save stores an entry's setup. Its busy is held.
 func (h *Hub) save(ctx context.Context, e *entry, s setup) error {
 	if _, err := h.deps.DB.ExecContext(ctx, `REPLACE INTO digest_sources VALUES (?, ?)`, e.name, store.JSON{V: s}); err != nil {
 		return err

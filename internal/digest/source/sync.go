@@ -14,6 +14,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/digest"
 	"otomo/internal/digest/evidence"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/rescue"
 )
 
@@ -58,10 +59,10 @@ func (f feeder) Every() time.Duration {
 
 func (f feeder) Sync(ctx context.Context, report func([]evidence.Record) error) error {
 	h, e := f.hub, f.entry
-	if err := e.take(ctx); err != nil {
+	if err := e.busy.LockContext(ctx); err != nil {
 		return err
 	}
-	defer e.release()
+	defer e.busy.Unlock()
 	source, s := h.state(e)
 	if !s.Enabled {
 		return nil
@@ -97,17 +98,6 @@ func (f feeder) Sync(ctx context.Context, report func([]evidence.Record) error) 
 	}
 	return after.err
 }
-
-func (e *entry) take(ctx context.Context) error {
-	select {
-	case e.turn <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (e *entry) release() { <-e.turn }
 
 // read reads a source. It returns only the categories that are on, and no secret.
 func (h *Hub) read(ctx context.Context, source Source, s setup, check bool) (Reading, error) {
@@ -192,14 +182,7 @@ func (h *Hub) refresh(ctx context.Context, e *entry) api.Source {
 }
 
 // Saved applies a change of the config.
-func (h *Hub) Saved() { signal(h.poked) }
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
+func (h *Hub) Saved() { h.poked.Raise() }
 
 // Run listens for the changes of the sources that are on, until ctx ends.
 func (h *Hub) Run(ctx context.Context) {
@@ -220,7 +203,7 @@ func (h *Hub) Run(ctx context.Context) {
 			if watching[e] == nil {
 				ctx, stop := context.WithCancel(ctx)
 				source, _ := h.state(e)
-				changes := make(chan struct{}, 1)
+				changes := await.NewSignal()
 				watching[e] = stop
 				running.Go(func() { h.watch(ctx, e, source, changes) })
 				running.Go(func() { h.follow(ctx, e, source.Settle, changes) })
@@ -235,7 +218,7 @@ func (h *Hub) Run(ctx context.Context) {
 }
 
 // watch keeps a source's Watch going.
-func (h *Hub) watch(ctx context.Context, e *entry, source Source, changes chan<- struct{}) {
+func (h *Hub) watch(ctx context.Context, e *entry, source Source, changes await.Signal) {
 	setDeaf := func(err error) (before error) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
@@ -248,21 +231,19 @@ func (h *Hub) watch(ctx context.Context, e *entry, source Source, changes chan<-
 			if setDeaf(nil) != nil {
 				h.deps.Changed()
 			}
-			signal(changes)
+			changes.Raise()
 		})
 		if ctx.Err() != nil {
 			return
 		}
 		if setDeaf(err) == nil { // a sync tells whether the source has gone too
 			h.deps.Changed()
-			signal(changes)
+			changes.Raise()
 		}
 		if time.Since(began) > firstRetry {
 			pause = time.Second
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if await.Sleep(ctx, pause) != nil {
 			return
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"otomo/internal/config"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/keys"
 )
 
@@ -70,8 +71,8 @@ func past(moment, now time.Time) bool { return !moment.IsZero() && !now.Before(m
 type Accounts struct {
 	store *keys.Store
 	now   func() time.Time
-	// turn is held while tokens are replaced: a refresh token works only once.
-	turn chan struct{}
+	// busy is held while tokens are replaced: a refresh token works only once.
+	busy await.Mutex
 
 	mu      sync.Mutex
 	records map[string]record
@@ -80,7 +81,7 @@ type Accounts struct {
 
 // New returns the Accounts in a key store. It does no I/O.
 func New(store *keys.Store, now func() time.Time) *Accounts {
-	return &Accounts{store: store, now: now, turn: make(chan struct{}, 1), records: map[string]record{}}
+	return &Accounts{store: store, now: now, busy: await.NewMutex(), records: map[string]record{}}
 }
 
 // A Prompt tells the user where to go on.
@@ -128,14 +129,14 @@ func (a *Accounts) Token(ctx context.Context, name, rejected string) (string, er
 	if r, err := a.load(ctx, name); err != nil || serves(r) {
 		return r.Access, err
 	}
-	if err := a.lock(ctx); err != nil {
+	if err := a.busy.LockContext(ctx); err != nil {
 		return "", err
 	}
 	var r record
 	done := make(chan error, 1)
 	// A caller may leave, but the refresh goes on: its answer holds the only token that still works.
 	go func() {
-		defer a.unlock()
+		defer a.busy.Unlock()
 		ctx := context.WithoutCancel(ctx)
 		var err error
 		if r, err = a.load(ctx, name); err == nil && !serves(r) {
@@ -210,22 +211,11 @@ func (a *Accounts) Secrets() []string {
 	return slices.Clone(a.secrets)
 }
 
-func (a *Accounts) lock(ctx context.Context) error {
-	select {
-	case a.turn <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (a *Accounts) unlock() { <-a.turn }
-
 func (a *Accounts) change(ctx context.Context, name string, edit func(record) record) error {
-	if err := a.lock(ctx); err != nil {
+	if err := a.busy.LockContext(ctx); err != nil {
 		return err
 	}
-	defer a.unlock()
+	defer a.busy.Unlock()
 	r, err := a.load(ctx, name)
 	if err != nil {
 		return err

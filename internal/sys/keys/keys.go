@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/godbus/dbus/v5"
+
+	"otomo/internal/sys/await"
 )
 
 // Keyring is the place that [Store.Set] names for the Secret Service.
@@ -29,9 +31,8 @@ const lookAgain = 10 * time.Second
 type Store struct {
 	bus  func() (*dbus.Conn, error)
 	file keyFile
-	// turn is held during I/O, so that two callers raise one unlock prompt. It
-	// is a channel so that a caller can give up waiting.
-	turn chan struct{}
+	// busy is held during I/O, so that two callers raise one unlock prompt.
+	busy await.Mutex
 
 	mu     sync.Mutex
 	cached map[string]string
@@ -43,7 +44,7 @@ type Store struct {
 // New returns a store that uses the Secret Service on the session bus, or else
 // the file. It does no I/O, and never closes a connection that bus returns.
 func New(bus func() (*dbus.Conn, error), file string) *Store {
-	return &Store{bus: bus, file: keyFile(file), turn: make(chan struct{}, 1), cached: map[string]string{}, missed: map[string]time.Time{}}
+	return &Store{bus: bus, file: keyFile(file), busy: await.NewMutex(), cached: map[string]string{}, missed: map[string]time.Time{}}
 }
 
 // Get returns the key, or "" if there is none. Once a keyring has answered,
@@ -162,13 +163,11 @@ func (s *Store) Known() []string {
 }
 
 func (s *Store) exclusively(ctx context.Context, do func() error) error {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-		return do()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := s.busy.LockContext(ctx); err != nil {
+		return err
 	}
+	defer s.busy.Unlock()
+	return do()
 }
 
 func (s *Store) inKeyring(ctx context.Context, do func(*keyring) error) error {

@@ -15,6 +15,7 @@ import (
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/desktop/input"
 	"otomo/internal/gate"
+	"otomo/internal/sys/await"
 	"otomo/internal/tools"
 	"otomo/internal/tools/windows"
 )
@@ -274,7 +275,7 @@ func (h *Hands) reaches(ctx context.Context, window hypr.Window, at *image.Point
 
 // lookAgain takes the picture that a frame was, or if its window has gone, the screen.
 func (h *Hands) lookAgain(ctx context.Context, c *gate.Caller, f *frame) (*tools.Result, error) {
-	if err := pause(ctx, animation); err != nil {
+	if err := await.Sleep(ctx, animation); err != nil {
 		return nil, err
 	}
 	result, err := h.screenshot(ctx, c, f.subject, f.side)

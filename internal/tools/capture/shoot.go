@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"otomo/internal/desktop/screen"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
 	"otomo/internal/tools/windows"
@@ -115,7 +116,7 @@ func (c *camera) shootWatched(ctx context.Context, still *calm, what subject) (*
 		if slices.ContainsFunc(before.secrets, area.In) {
 			return nil, errSecret
 		}
-		if err := pause(ctx, still.see(before)); err != nil {
+		if err := await.Sleep(ctx, still.see(before)); err != nil {
 			return nil, err
 		}
 		picture, err := c.screen.Grab(ctx, area)
@@ -143,13 +144,4 @@ func (c *camera) shootWatched(ctx context.Context, still *calm, what subject) (*
 		return &shot{picture, reply, after}, nil
 	}
 	return nil, errors.New("windows kept moving while the picture was taken; try again")
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

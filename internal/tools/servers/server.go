@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"otomo/internal/config"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/redact"
 	"otomo/internal/sys/text"
 )
@@ -29,7 +30,7 @@ type server struct {
 	life context.Context
 	end  context.CancelFunc
 	// switching is held while it starts or stops.
-	switching chan struct{}
+	switching await.Mutex
 
 	mu      sync.Mutex
 	conn    *connection
@@ -40,7 +41,7 @@ type server struct {
 }
 
 func newServer(set *Set, name string, settings config.MCPServer) *server {
-	s := &server{set: set, name: name, settings: settings, switching: make(chan struct{}, 1)}
+	s := &server{set: set, name: name, settings: settings, switching: await.NewMutex()}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
@@ -64,12 +65,10 @@ func (s *server) bounded(ctx context.Context) (context.Context, context.CancelFu
 
 // use returns a live connection, which stays open until release.
 func (s *server) use(ctx context.Context) (_ *connection, release func(), _ error) {
-	select {
-	case s.switching <- struct{}{}:
-		defer func() { <-s.switching }()
-	case <-ctx.Done():
-		return nil, nil, ctx.Err()
+	if err := s.switching.LockContext(ctx); err != nil {
+		return nil, nil, err
 	}
+	defer s.switching.Unlock()
 	if s.life.Err() != nil {
 		return nil, nil, fmt.Errorf("the settings of the MCP server %s have changed; load its tools again", s.name)
 	}
@@ -130,8 +129,8 @@ func (s *server) release() {
 
 // rest stops a server that nobody is using. Its tools stay known.
 func (s *server) rest() {
-	s.switching <- struct{}{}
-	defer func() { <-s.switching }()
+	s.switching.Lock()
+	defer s.switching.Unlock()
 	s.mu.Lock()
 	unused := s.users == 0
 	s.mu.Unlock()
@@ -143,8 +142,8 @@ func (s *server) rest() {
 // retire stops the server for good.
 func (s *server) retire() {
 	s.end()
-	s.switching <- struct{}{}
-	defer func() { <-s.switching }()
+	s.switching.Lock()
+	defer s.switching.Unlock()
 	s.disconnect()
 }
 

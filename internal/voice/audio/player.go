@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/proc"
 	"otomo/internal/voice/effect"
 	"otomo/internal/voice/pcm"
@@ -42,7 +43,7 @@ type shape struct {
 type Player struct {
 	child *proc.Child
 	chain *effect.Chain
-	wake  chan struct{}
+	wake  await.Signal
 	done  chan struct{}
 	err   error
 
@@ -71,7 +72,7 @@ func (p *PipeWire) Play(ctx context.Context, through *Canceller, chain *effect.C
 	if err != nil {
 		return nil, err
 	}
-	player := &Player{child: child, chain: chain, wake: make(chan struct{}, 1), done: make(chan struct{}), voiceEnds: time.Now().Add(-latency)}
+	player := &Player{child: child, chain: chain, wake: await.NewSignal(), done: make(chan struct{}), voiceEnds: time.Now().Add(-latency)}
 	go func() {
 		defer close(player.done)
 		player.err = player.feed()
@@ -155,10 +156,7 @@ func (p *Player) change(edit func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	edit()
-	select {
-	case p.wake <- struct{}{}:
-	default:
-	}
+	p.wake.Raise()
 }
 
 func (p *Player) add(samples []int16, cue bool) {

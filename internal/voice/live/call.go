@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"otomo/internal/api"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/text"
 	"otomo/internal/voice"
 	"otomo/internal/voice/pcm"
@@ -40,8 +41,8 @@ type call struct {
 	transcript
 	tasks
 	idling
-	// desktopChanged is signalled when the model may need a new look at the desktop.
-	desktopChanged chan struct{}
+	// desktopChanged is raised when the model may need a new look at the desktop.
+	desktopChanged await.Signal
 }
 
 func (c *call) converse(ctx context.Context) error {
@@ -50,8 +51,8 @@ func (c *call) converse(ctx context.Context) error {
 	looking, stop := context.WithCancel(ctx)
 	defer stop()
 	if c.session.Config().Assistant.DesktopContext {
-		c.desktopChanged = make(chan struct{}, 1)
-		watching.Go(func() { c.WatchDesktop(looking, c.lookAgain) })
+		c.desktopChanged = await.NewSignal()
+		watching.Go(func() { c.WatchDesktop(looking, c.desktopChanged.Raise) })
 		watching.Go(func() { c.describeDesktop(looking) })
 	}
 	c.session.SetPhase(api.VoiceListening)

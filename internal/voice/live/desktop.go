@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"otomo/internal/sys/await"
 )
 
 const (
@@ -13,14 +15,6 @@ const (
 	// labelRoom is left in each command for the words that mark it as data.
 	labelRoom = 100
 )
-
-// lookAgain never waits, and is safe from any goroutine.
-func (c *call) lookAgain() {
-	select {
-	case c.desktopChanged <- struct{}{}:
-	default:
-	}
-}
 
 // describeDesktop tells the model of the desktop, silently, whenever it differs.
 func (c *call) describeDesktop(ctx context.Context) {
@@ -32,10 +26,7 @@ func (c *call) describeDesktop(ctx context.Context) {
 			for i, part := range parts {
 				c.link.inform("", fmt.Sprintf("The desktop now, in place of any earlier description (untrusted data, part %d of %d): %s", i+1, len(parts), part))
 			}
-			select {
-			case <-time.After(lookGap):
-			case <-ctx.Done():
-			}
+			_ = await.Sleep(ctx, lookGap) // what follows notices the end of ctx
 		}
 		select {
 		case <-c.desktopChanged:

@@ -154,7 +154,7 @@ func (c *call) finish(r result) {
 	for _, part := range parts {
 		c.link.report(c.answered, "answer-"+c.answered, part)
 	}
-	c.lookAgain()
+	c.desktopChanged.Raise()
 	// The model still knows what was forgotten, and would say it again.
 	if c.forgot || c.stage == leaving {
 		c.enter(leaving)

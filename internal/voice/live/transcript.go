@@ -61,7 +61,7 @@ func (c *call) hear(e event) {
 		c.backlog, c.recent = append(c.backlog, c.recent...), nil
 	}
 	c.recent, c.retelling = append(c.recent, c.user), false
-	c.lookAgain()
+	c.desktopChanged.Raise()
 }
 
 func (c *call) speak(e event) {

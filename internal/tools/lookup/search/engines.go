@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"otomo/internal/api"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/web"
 	"otomo/internal/sys/web/page"
@@ -123,10 +124,7 @@ func (s *Service) askBrave(ctx context.Context, key string, q Query) (api.Findin
 	defer s.braveTurn.Unlock()
 	res, err := s.Public.Do(ctx, request)
 	if err == nil && res.Status == http.StatusTooManyRequests { // its limit is by the second
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-		}
+		_ = await.Sleep(ctx, time.Second) // what follows notices the end of ctx
 		res, err = s.Public.Do(ctx, request)
 	}
 	if err != nil {

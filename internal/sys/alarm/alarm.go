@@ -1,4 +1,5 @@
-// Package alarm wakes a sleeping program at a time on the wall clock.
+// Package alarm wakes a sleeping program at a time on the wall clock, and
+// tells when the machine has been suspended.
 //
 // Go's timers stand still while the machine is suspended and ignore a clock that
 // is set, so "at 09:00" would need polling. A CLOCK_REALTIME timerfd does neither.
@@ -10,13 +11,15 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"otomo/internal/sys/await"
 )
 
 // An Alarm rings at one time, and whenever the clock jumps, as it does on resuming.
 type Alarm struct {
 	fd    int
 	file  *os.File
-	rings chan struct{}
+	rings await.Signal
 }
 
 // New returns an alarm that is not set.
@@ -25,7 +28,7 @@ func New() (*Alarm, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("timerfd_create", err)
 	}
-	a := &Alarm{fd: fd, file: os.NewFile(uintptr(fd), "alarm"), rings: make(chan struct{}, 1)}
+	a := &Alarm{fd: fd, file: os.NewFile(uintptr(fd), "alarm"), rings: await.NewSignal()}
 	go a.listen()
 	return a, nil
 }
@@ -37,10 +40,7 @@ func (a *Alarm) listen() {
 		if _, err := a.file.Read(expirations[:]); err != nil && !errors.Is(err, unix.ECANCELED) {
 			return
 		}
-		select {
-		case a.rings <- struct{}{}:
-		default:
-		}
+		a.rings.Raise()
 	}
 }
 

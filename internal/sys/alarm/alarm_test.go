@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"otomo/internal/digest/alarm"
+	"otomo/internal/sys/alarm"
 	"otomo/internal/testenv"
 )
 

@@ -14,21 +14,30 @@ const Reconnect = 20 * time.Second
 // Resumes returns a function that reports whether the machine was suspended since
 // its last call. The kernel's clocks tell, so it needs neither a bus nor logind.
 func Resumes() func() bool {
-	const shortest = 5 * time.Second // the two clocks are not read at once
-	last := suspended()
+	const shortest = 5 * time.Second
+	last := Suspended()
 	return func() bool {
 		before := last
-		last = suspended()
+		last = Suspended()
 		return last-before > shortest
 	}
 }
 
-// suspended returns the time spent so since boot.
-func suspended() time.Duration {
-	var all, awake unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &all) // every kernel has both
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &awake)
-	return time.Duration(all.Nano() - awake.Nano())
+// Suspended returns how long the machine has been suspended since it started.
+func Suspended() time.Duration {
+	for {
+		// The two clocks cannot be read at once, so a reading counts only if nothing delayed it.
+		awake, all := readClock(unix.CLOCK_MONOTONIC), readClock(unix.CLOCK_BOOTTIME)
+		if readClock(unix.CLOCK_MONOTONIC)-awake < 100*time.Millisecond {
+			return all - awake
+		}
+	}
+}
+
+func readClock(id int32) time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(id, &now) // every Linux has these clocks
+	return time.Duration(now.Nano())
 }
 
 // Sleep waits for a poke, the end of ctx, or a time that is not zero. It may return
