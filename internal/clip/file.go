@@ -17,6 +17,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/desktop/screen"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/text"
 )
 
@@ -38,11 +39,8 @@ func DecodeText(data []byte) (string, error) {
 // ReadFile makes an item of a text file or a picture.
 func ReadFile(path string) (*Item, error) {
 	item, err := readFile(path)
-	if problem, ok := errors.AsType[*os.PathError](err); ok {
-		err = problem.Err
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot attach %s: %w", text.Line(filepath.Base(path), maxName), err)
+		return nil, fmt.Errorf("cannot attach %s: %w", text.Line(filepath.Base(path), maxName), fspath.Cause(err))
 	}
 	return item, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/web"
 )
 
@@ -48,7 +49,7 @@ func (p Packs) validate() (key, problem string) {
 }
 
 func isRooted(path string) bool {
-	return strings.HasPrefix(path, "/") || path == "~" || strings.HasPrefix(path, "~/")
+	return strings.HasPrefix(path, "/") || fspath.Within("~", path)
 }
 
 func isLoopbackOrigin(raw string) bool {

@@ -20,6 +20,7 @@ import (
 	"otomo/internal/digest/source/github"
 	"otomo/internal/digest/source/system"
 	"otomo/internal/sys/alarm"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/keys"
 	"otomo/internal/sys/ledger"
 	"otomo/internal/sys/web"
@@ -102,7 +103,7 @@ func (d *daemon) setConnectorSkill(_ context.Context, want api.ConnectorSkill) (
 		if c.Reason != "" {
 			err = errors.Join(err, fmt.Errorf("%s was left alone: %s", c.Path, c.Reason))
 		}
-		folders = append(folders, strings.Replace(filepath.Dir(filepath.Dir(c.Path)), d.dirs.Home, "~", 1))
+		folders = append(folders, fspath.Short(d.dirs.Home, filepath.Dir(filepath.Dir(c.Path))))
 	}
 	if !want.Installed {
 		return api.Message{Message: "The skill is removed."}, err

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
 )
 
@@ -123,10 +124,7 @@ func (e *event) workDir(home string) string {
 }
 
 func (e *event) absolute(path, home string) string {
-	switch {
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		return filepath.Join(home, path[1:])
-	case filepath.IsAbs(path):
+	if path = fspath.Expand(home, path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(e.Dir, path)

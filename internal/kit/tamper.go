@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"otomo/internal/gate/paths"
 	"otomo/internal/gate/shell"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
 )
 
@@ -35,7 +35,7 @@ func (c *call) tampers(v shell.Verdict) bool {
 func (c *call) isKeySetUp(path string) bool {
 	socket := c.runner.Getenv("SSH_AUTH_SOCK")
 	return containsAny(path+"/", "/.gnupg/", "/gnupg/S.", "/.ssh/", "/.gitconfig/", "/.git/config/", "/.config/git/config/") ||
-		strings.HasPrefix(path, "/tmp/ssh-") || socket != "" && paths.Within(path, socket)
+		strings.HasPrefix(path, "/tmp/ssh-") || socket != "" && fspath.Within(path, socket)
 }
 
 // namesAgent reports whether an argument stands for a key agent's process or socket.

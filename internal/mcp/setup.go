@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"otomo/internal/api"
-	"otomo/internal/gate/paths"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/xdg"
@@ -104,10 +104,8 @@ func (h Host) folder(variable, usual string) string {
 	dir := filepath.Clean(h.Getenv(variable))
 	if !filepath.IsAbs(dir) {
 		return usual
-	} else if paths.Within(h.Dirs.Home, dir) {
-		return "~" + dir[len(h.Dirs.Home):]
 	}
-	return dir
+	return fspath.Short(h.Dirs.Home, dir)
 }
 
 func indentedJSON(v any) ([]byte, error) { return json.MarshalIndent(v, "", "  ") }

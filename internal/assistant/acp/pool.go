@@ -15,6 +15,7 @@ import (
 	"otomo/internal/gate/paths"
 	"otomo/internal/model"
 	"otomo/internal/sys/await"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
@@ -234,7 +235,7 @@ func (p *Pool) sandbox(ctx context.Context, h harness) (*proc.Sandbox, error) {
 		own, _ := p.box.Guard.Absolute("/", "~/"+h.ownSecret) // a plain path
 		hidden = slices.Concat(hidden, slices.DeleteFunc(slices.Clone(view.Secrets), func(path string) bool { return paths.Follow(path) == paths.Follow(own) }))
 	}
-	return &proc.Sandbox{Hide: slices.DeleteFunc(slices.Clone(hidden), func(path string) bool { return paths.Within("/proc", path) })}, nil
+	return &proc.Sandbox{Hide: slices.DeleteFunc(slices.Clone(hidden), func(path string) bool { return fspath.Within("/proc", path) })}, nil
 }
 
 // Lent returns a harness's tools: those that only read. The web's are left out: a query carries out what was read.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"otomo/internal/sys/await"
+	"otomo/internal/sys/fspath"
 )
 
 // The values of a setting that has only two.
@@ -145,7 +146,7 @@ func (o *Omarchy) flag(file, ifPresent string, toggle ...string) *Setting {
 func (o *Omarchy) flagged(ifPresent string, files ...string) reader {
 	return func(context.Context) (string, error) {
 		_, err := o.router()
-		present := slices.ContainsFunc(files, func(file string) bool { return exists(o.state(file)) })
+		present := slices.ContainsFunc(files, func(file string) bool { return fspath.Exists(o.state(file)) })
 		return onIf(present == (ifPresent == On)), err
 	}
 }

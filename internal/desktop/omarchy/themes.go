@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/fspath"
 )
 
 // A Theme is an installed theme.
@@ -75,7 +77,7 @@ func isLight(folders []string) bool {
 		if content, err := os.ReadFile(filepath.Join(folder, "colors.toml")); err == nil && colors == nil {
 			colors = parseColors(string(content))
 		}
-		marked = marked || exists(filepath.Join(folder, "light.mode"))
+		marked = marked || fspath.Exists(folder, "light.mode")
 	}
 	if mode := cmp.Or(colors["mode"], colors["theme_type"]); mode != "" {
 		return strings.EqualFold(mode, "light")
@@ -94,11 +96,6 @@ func parseColors(content string) map[string]string {
 		}
 	}
 	return colors
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Fonts lists the installed monospace families.

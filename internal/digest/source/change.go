@@ -13,6 +13,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/digest/say"
 	"otomo/internal/store"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/text"
 	"otomo/internal/sys/web"
 )
@@ -179,9 +180,7 @@ func (h *Hub) Add(ctx context.Context, a api.SourceAddress) (api.Source, error) 
 func (h *Hub) locate(given string) (a Address, err error) {
 	given = strings.Trim(given, " \t\r\n\ufeff<>\"'")
 	a.ID = store.NewID()[:6]
-	if rest, ok := strings.CutPrefix(given, "~/"); ok {
-		given = filepath.Join(h.deps.Home, rest)
-	}
+	given = fspath.Expand(h.deps.Home, given)
 	if !filepath.IsAbs(given) {
 		if !strings.Contains(given, "://") {
 			given = "https://" + given

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/xdg"
 )
 
@@ -87,12 +88,7 @@ func (g *Guard) Spelled(dir, path string) string {
 }
 
 // Short writes a path for a person, with "~" for home.
-func (g *Guard) Short(path string) string {
-	if Within(g.home, path) && g.home != "/" {
-		return "~" + path[len(g.home):]
-	}
-	return path
-}
+func (g *Guard) Short(path string) string { return fspath.Short(g.home, path) }
 
 // Follow resolves the links in an absolute path, dangling ones too.
 func Follow(path string) string {
@@ -112,11 +108,6 @@ func Follow(path string) string {
 		rest = append(strings.Split(target, "/"), rest...)
 	}
 	return done
-}
-
-// Within reports whether path is dir or lies under it. Both must be clean.
-func Within(dir, path string) bool {
-	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/' || dir == "/")
 }
 
 // Project returns the repository that holds dir, or else dir.
@@ -163,7 +154,7 @@ func (v View) Classify(path string) Class {
 // ClassifyEntry judges a clean path without touching the disk. It is for a walk
 // that starts at a followed path and follows no links.
 func (v View) ClassifyEntry(path string, isDir bool) Class {
-	holds := func(place string) bool { return Within(place, path) }
+	holds := func(place string) bool { return fspath.Within(place, path) }
 	switch {
 	case slices.ContainsFunc(v.Own, holds):
 		return Own

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/fspath"
 )
 
 func (c *call) remove() {
@@ -68,12 +70,12 @@ func (c *call) copy() {
 		losses, from := len(c.verdict.Losses), c.path(source)
 		c.replaceTree(from, target)
 		// Bringing back what was replaced must not cost the file that took its place.
-		if c.name == "mv" && len(c.verdict.Losses) > losses && from != "" && within(path.Dir(from), WorkTree(c.path(target))) {
+		if c.name == "mv" && len(c.verdict.Losses) > losses && from != "" && fspath.Within(WorkTree(c.path(target)), path.Dir(from)) {
 			c.destroysFile(source, "writes over an existing file")
 		}
 		if to := c.path(target); c.name == "mv" && to != "" && exists(from) && !c.regenerable(source) {
 			c.moved = append(c.moved, move{from, to})
-			if within(from, WorkTree(to)) {
+			if fspath.Within(WorkTree(to), from) {
 				c.shifted = append(c.shifted, Loss{Reach: Files, Paths: []string{from}})
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/fspath"
 )
 
 // maxPath is the longest path that Linux accepts.
@@ -180,17 +182,12 @@ func (c *call) lose(file word, does string) {
 func (c *call) loseMoved(path, does string) {
 	c.spend(len(c.moved)/16, 0)
 	for _, m := range slices.Backward(c.moved) {
-		if within(m.to, path) {
+		if fspath.Within(path, m.to) {
 			c.destroysFile(word{text: m.from}, does)
-		} else if from := m.from + strings.TrimPrefix(path, m.to); within(path, m.to) && exists(from) {
+		} else if from := m.from + strings.TrimPrefix(path, m.to); fspath.Within(m.to, path) && exists(from) {
 			c.destroysFile(word{text: from}, does)
 		}
 	}
-}
-
-// within reports whether path is dir or lies under it.
-func within(path, dir string) bool {
-	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }
 
 // WorkTree returns the top of the git work tree that holds dir, or "".

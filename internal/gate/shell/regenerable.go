@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/fspath"
 )
 
 // regenerable reports whether a build, an install or a run would make file again.
@@ -18,14 +20,14 @@ func (c *call) regenerable(file word) bool {
 	if path == "" {
 		return generated(filepath.Clean(file.text), false)
 	}
-	if within(c.at.Dir, path) || within(c.at.Home, path) {
+	if fspath.Within(path, c.at.Dir) || fspath.Within(path, c.at.Home) {
 		return false
 	}
-	if within(path, c.at.Dir) {
+	if fspath.Within(c.at.Dir, path) {
 		return generated(strings.TrimPrefix(path, c.at.Dir), c.at.Dir != c.at.Home && c.at.Dir != "/")
 	}
-	named := isTemporary(file.text) || slices.ContainsFunc(c.scratch, func(dir string) bool { return within(c.dir, dir) })
-	if named && isTemporary(path) && !within(path, c.at.Home) {
+	named := isTemporary(file.text) || slices.ContainsFunc(c.scratch, func(dir string) bool { return fspath.Within(dir, c.dir) })
+	if named && isTemporary(path) && !fspath.Within(c.at.Home, path) {
 		return WorkTree(path) == ""
 	}
 	rel, err := filepath.Rel(c.at.Dir, path)

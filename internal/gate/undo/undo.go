@@ -15,6 +15,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/gate/paths"
 	"otomo/internal/store"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/redact"
 )
 
@@ -126,7 +127,7 @@ func (s Stored) runsFrom(dir string) bool {
 	}
 	here := paths.Project(paths.Follow(dir))
 	_, err := os.Lstat(filepath.Join(here, ".git"))
-	return err == nil && paths.Within(here, s.repository)
+	return err == nil && fspath.Within(here, s.repository)
 }
 
 func (j *Journal) steps(ctx context.Context, caller, turn string) ([]Stored, error) {

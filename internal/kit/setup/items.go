@@ -8,6 +8,7 @@ import (
 
 	"otomo/internal/kit/clients"
 	"otomo/internal/kit/rules"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/ledger"
 )
 
@@ -43,7 +44,7 @@ func (m Machine) set(p profile) ledger.Set {
 		add(p.client.ShimFile, ledger.File(p.client.Shim(m.Binary)))
 		add(instructions(p.dir, filepath.Join(m.Home, ".claude/CLAUDE.md"), "AGENTS.md"))
 	case clients.OMP:
-		if p.named() && (!exists(p.dir) || exists(p.dir, "config.yml")) {
+		if p.named() && (!fspath.Exists(p.dir) || fspath.Exists(p.dir, "config.yml")) {
 			add("config.yml", ledger.Starter(ompStarter))
 		}
 		if p.hasPlugin() {
@@ -85,7 +86,7 @@ func instructionText() string { return strings.Join(rules.Instructions(), "\n") 
 // the only one that the client reads. They become a skill where that file is a
 // link, which other agents may share, or where a new one would hide the fallback.
 func instructions(dir, fallback string, names ...string) (string, ledger.Part) {
-	path, ours := "AGENTS.md", fallback == "" || !exists(fallback)
+	path, ours := "AGENTS.md", fallback == "" || !fspath.Exists(fallback)
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && (info.Size() > 0 || name == "AGENTS.md") {
 			path, ours = name, info.Mode().IsRegular()

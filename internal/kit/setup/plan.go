@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"otomo/internal/kit/clients"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/ledger"
 )
 
@@ -100,7 +101,7 @@ func (m Machine) Outdated() (installed, outdated []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	profiles = slices.DeleteFunc(profiles, func(p profile) bool { return !exists(p.dir) })
+	profiles = slices.DeleteFunc(profiles, func(p profile) bool { return !fspath.Exists(p.dir) })
 	plan, err := m.plan(profiles, ledger.Options{})
 	if err != nil {
 		return nil, nil, err

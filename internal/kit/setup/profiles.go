@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"otomo/internal/kit/clients"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/ledger"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
@@ -67,13 +68,8 @@ func layoutOf(client string) layout {
 	return layout{".config/opencode", "", "OPENCODE_CONFIG_DIR", []string{"opencode.json", "opencode.jsonc"}}
 }
 
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
-}
-
 func (l layout) isProfile(dir string) bool {
-	return slices.ContainsFunc(l.settings, func(name string) bool { return exists(dir, name) })
+	return slices.ContainsFunc(l.settings, func(name string) bool { return fspath.Exists(dir, name) })
 }
 
 // live returns the folder and the main profile that a client really uses.
@@ -147,7 +143,7 @@ func (m Machine) profiles(c Choice) []profile {
 		}
 		// The program is never run: on Omarchy that would download it.
 		_, missing := m.Runner.Find(client.Name)
-		present := exists(folder) || exists(dir) || missing == nil && c.Target == ""
+		present := fspath.Exists(folder) || fspath.Exists(dir) || missing == nil && c.Target == ""
 		for _, dir := range dirs {
 			if all = append(all, profile{client, dir}); present {
 				found = append(found, profile{client, dir})
@@ -166,7 +162,7 @@ func ompProfiles(folder, main string, names []string) (dirs []string) {
 		names = []string{"default"}
 		entries, _ := os.ReadDir(filepath.Join(folder, "profiles")) // there may be none
 		for _, entry := range entries {
-			if exists(folder, "profiles", entry.Name(), "agent") {
+			if fspath.Exists(folder, "profiles", entry.Name(), "agent") {
 				names = append(names, entry.Name())
 			}
 		}
@@ -188,7 +184,7 @@ func (m Machine) isLive(p profile) bool {
 	resolved := func(path string) string {
 		// The profile may not exist yet, and a folder above it may be a link.
 		rest := ""
-		for ; !exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
+		for ; !fspath.Exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
 			rest = filepath.Join(filepath.Base(path), rest)
 		}
 		target, _ := filepath.EvalSymlinks(path)

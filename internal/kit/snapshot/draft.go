@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"otomo/internal/gate/paths"
 	"otomo/internal/store"
+	"otomo/internal/sys/fspath"
 )
 
 // room is what the snapshots of one command may still hold.
@@ -75,7 +75,7 @@ func (d *draft) descend(ctx context.Context, path string, deep bool) error {
 		return err
 	}
 	full := filepath.Join(d.repo.dir, path)
-	if paths.Within(d.store.Dir, full) {
+	if fspath.Within(d.store.Dir, full) {
 		return errors.New("it reaches the snapshots themselves")
 	}
 	d.listed[path], d.Files = true, append(d.Files, f)

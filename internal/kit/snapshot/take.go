@@ -15,6 +15,7 @@ import (
 
 	"otomo/internal/gate/paths"
 	"otomo/internal/gate/shell"
+	"otomo/internal/sys/fspath"
 )
 
 // A Gap is a loss that no snapshot covers.
@@ -187,13 +188,13 @@ func (t *taking) files(ctx context.Context, path string, loss shell.Loss) error 
 	}
 	var list []string
 	err := filepath.WalkDir(path, func(found string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) && !paths.Within(top+"/.git", found) {
+		if errors.Is(err, fs.ErrNotExist) && !fspath.Within(top+"/.git", found) {
 			return nil
 		}
 		if !loss.Matches(filepath.Base(found)) {
 			return cmp.Or(err, ctx.Err())
 		}
-		if found == top || paths.Within(top+"/.git", found) {
+		if found == top || fspath.Within(top+"/.git", found) {
 			return errGitDir
 		}
 		if list = append(list, strings.TrimPrefix(found, top+"/")); err == nil && entry.IsDir() {

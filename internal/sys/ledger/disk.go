@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"otomo/internal/sys/atomicfile"
+	"otomo/internal/sys/fspath"
 )
 
 // maxFile bounds a file that is read to be merged with or compared.
@@ -120,15 +121,11 @@ func resolve(r *record) (string, error) {
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return "", fmt.Errorf("%s is a broken link to %s; mend or remove it", link, target)
 		}
-		if !within(root, path) {
+		if !fspath.Within(root, path) {
 			return "", fmt.Errorf("%s is a link to %s, outside %s; a dotfile manager may own it, so Otomo does not write there; give its real folder as --target", link, path, r.Root)
 		}
 	}
 	return path, nil
-}
-
-func within(dir, path string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 // missingFolders lists the folders above path that do not exist.

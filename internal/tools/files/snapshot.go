@@ -14,6 +14,7 @@ import (
 	"otomo/internal/gate/paths"
 	"otomo/internal/gate/undo"
 	"otomo/internal/sys/atomicfile"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/tools"
 )
 
@@ -82,7 +83,7 @@ func (s snapshot) write() error {
 		return err
 	}
 	// The folders that were made for it go too, unless something else has moved in.
-	for dir := filepath.Dir(s.Path); paths.Within(s.Missing, dir) && os.Remove(dir) == nil; {
+	for dir := filepath.Dir(s.Path); fspath.Within(s.Missing, dir) && os.Remove(dir) == nil; {
 		dir = filepath.Dir(dir)
 	}
 	return nil
@@ -109,7 +110,7 @@ func (f family) restore(_ context.Context, r undo.Request, s snapshot) error {
 	if err != nil {
 		return err
 	}
-	if !paths.Within(paths.Project(dir), s.Path) {
+	if !fspath.Within(paths.Project(dir), s.Path) {
 		from := paths.Project(filepath.Dir(firstMissing(s.Path)))
 		return fmt.Errorf("%s is outside this project: run `otomo undo` with this turn's id from %s", short, f.Guard.Short(from))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"otomo/internal/gate"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/redact"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
@@ -128,10 +128,7 @@ func (f family) prepare(t target, rewrite func(document) (string, error)) (chang
 // the caller until then.
 func (f family) step(t target, verb string, ch change, failure error, telling bool) (*tools.Step, error) {
 	if failure != nil {
-		if cause, ok := errors.AsType[*fs.PathError](failure); ok {
-			failure = cause.Err
-		}
-		if failure = fmt.Errorf("cannot change %s: %w", t.short, failure); !telling {
+		if failure = fmt.Errorf("cannot change %s: %w", t.short, fspath.Cause(failure)); !telling {
 			return nil, failure
 		}
 	}

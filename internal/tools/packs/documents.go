@@ -12,7 +12,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/config"
 	"otomo/internal/gate"
-	"otomo/internal/gate/paths"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/tools"
 )
 
@@ -64,13 +64,13 @@ func (d documents) within(ctx context.Context, c *gate.Caller, tool, path string
 	outside := fmt.Errorf("%.200s leads out of the documents in %s", path, d.box.Guard.Short(root))
 	if followed, err := d.box.Guard.Absolute(root, path); err != nil {
 		return nil, err
-	} else if !paths.Within(root, followed) {
+	} else if !fspath.Within(root, followed) {
 		return nil, outside
 	}
 	params["path"] = d.box.Guard.Spelled(root, path)
 	step, err := d.box.Borrow(ctx, c, tool, params)
 	// The step keeps to the path that it followed itself, and a search follows no links.
-	if err == nil && !paths.Within(root, step.Reads[0]) {
+	if err == nil && !fspath.Within(root, step.Reads[0]) {
 		return nil, outside
 	}
 	return step, err

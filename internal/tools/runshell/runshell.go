@@ -16,6 +16,7 @@ import (
 	"otomo/internal/gate"
 	"otomo/internal/gate/paths"
 	"otomo/internal/gate/shell"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
@@ -145,7 +146,7 @@ func (t *tool) confine(ctx context.Context, c *gate.Caller, line string, v shell
 	// A secret folder that is asked for by name would look empty, which is a wrong answer.
 	for _, path := range append(v.Paths, c.Dir) {
 		if (path == c.Dir || strings.Contains(line, filepath.Base(path))) && slices.ContainsFunc(slices.Concat(view.Secrets, view.Own), func(store string) bool {
-			return paths.Within(store, path)
+			return fspath.Within(store, path)
 		}) {
 			a.Reads = append(a.Reads, path)
 		}
@@ -166,7 +167,7 @@ func (t *tool) confine(ctx context.Context, c *gate.Caller, line string, v shell
 		if path = paths.Follow(path); view.Classify(path) == paths.Secret {
 			hidden = slices.DeleteFunc(hidden, func(place string) bool {
 				place = paths.Follow(place)
-				return paths.Within(place, path) || paths.Within(path, place)
+				return fspath.Within(place, path) || fspath.Within(path, place)
 			})
 		}
 	}
@@ -232,7 +233,7 @@ func note(hidden []string, v shell.Verdict, showsNobody bool) string {
 		notes = append(notes, "in the sandbox, root and every other user show as nobody")
 	}
 	for _, root := range slices.Concat(v.Paths, v.Searches) {
-		if slices.ContainsFunc(hidden, func(place string) bool { return paths.Within(root, place) }) {
+		if slices.ContainsFunc(hidden, func(place string) bool { return fspath.Within(root, place) }) {
 			notes = append(notes, "any secret files and folders here were hidden from this command")
 			break
 		}
@@ -240,6 +241,6 @@ func note(hidden []string, v shell.Verdict, showsNobody bool) string {
 	return strings.Join(notes, "; ")
 }
 
-func inProc(path string) bool { return paths.Within("/proc", path) }
+func inProc(path string) bool { return fspath.Within("/proc", path) }
 
 func namesOtomo(arg string) bool { return strings.Contains(strings.ToLower(arg), "otomo") }

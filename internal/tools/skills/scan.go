@@ -12,6 +12,7 @@ import (
 
 	"otomo/internal/desktop/stamp"
 	"otomo/internal/gate/paths"
+	"otomo/internal/sys/fspath"
 )
 
 const (
@@ -111,7 +112,7 @@ func leadsToFolder(path string, child fs.DirEntry) bool {
 }
 
 func (s *scan) report(path string, err error) {
-	s.entries = append(s.entries, &entry{document: document{name: filepath.Base(path)}, kind: s.kind, path: path, project: s.project, problem: cause(err)})
+	s.entries = append(s.entries, &entry{document: document{name: filepath.Base(path)}, kind: s.kind, path: path, project: s.project, problem: fspath.Cause(err)})
 }
 
 func (s *scan) add(dir, file, fallback string) {
@@ -126,14 +127,14 @@ func (s *scan) add(dir, file, fallback string) {
 
 // load reads the entry's file as it is now.
 func (e *entry) load(guard *paths.Guard, fallback string) (document, error) {
-	if followed := paths.Follow(e.path); e.project != "" && !paths.Within(e.project, followed) {
+	if followed := paths.Follow(e.path); e.project != "" && !fspath.Within(e.project, followed) {
 		return document{}, errors.New("it is a link that leads out of the project")
 	} else if e.path != "" && followed != e.path && guard.Now().Classify(followed) != paths.Ordinary {
 		return document{}, errors.New("it is a link into a folder of secrets, or into Otomo's own")
 	}
 	source, err := readText(e.dir, e.file)
 	if err != nil {
-		return document{}, cause(err)
+		return document{}, fspath.Cause(err)
 	}
 	doc, err := parse(source, fallback)
 	if strings.EqualFold(doc.model, "inherit") || e.kind == skillKind {
@@ -143,12 +144,4 @@ func (e *entry) load(guard *paths.Guard, fallback string) (document, error) {
 		return document{}, fmt.Errorf("its model must be provider/model or inherit, not %.40q", doc.model)
 	}
 	return doc, err
-}
-
-// cause drops the path from an error, which is shown beside it.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }

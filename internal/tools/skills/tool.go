@@ -11,6 +11,7 @@ import (
 
 	"otomo/internal/gate"
 	"otomo/internal/gate/paths"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/redact"
 	"otomo/internal/sys/text"
 	"otomo/internal/tools"
@@ -94,7 +95,7 @@ func (l *Library) planLoad(_ context.Context, c *gate.Caller, p loadParams) (*to
 		} else {
 			content, err := readText(e.dir, file)
 			if err != nil {
-				return nil, fmt.Errorf("cannot read %s: %w", step.Target, cause(err))
+				return nil, fmt.Errorf("cannot read %s: %w", step.Target, fspath.Cause(err))
 			}
 			reply.Instructions = text.Clean(content)
 		}
@@ -147,7 +148,7 @@ func (e *entry) locate(file string) ([]string, error) {
 	// A dotfile manager may link each file, so the skill is also where its SKILL.md leads.
 	spelled := filepath.Join(filepath.Dir(e.path), file)
 	followed := paths.Follow(spelled)
-	if !paths.Within(paths.Follow(filepath.Dir(e.path)), followed) && !paths.Within(filepath.Dir(paths.Follow(e.path)), followed) {
+	if !fspath.Within(paths.Follow(filepath.Dir(e.path)), followed) && !fspath.Within(filepath.Dir(paths.Follow(e.path)), followed) {
 		return nil, fmt.Errorf("%s is a link that leads out of the skill's folder", file)
 	}
 	return []string{spelled, followed}, nil
