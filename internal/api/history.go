@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"otomo/internal/sys/text"
 )
 
 // A Conversation is a saved conversation, as a list shows it.
@@ -101,12 +103,7 @@ func literal(line string) string {
 func closeFence(markdown string) string {
 	open := ""
 	for line := range strings.Lines(markdown) {
-		line = strings.TrimSpace(line)
-		if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-			continue
-		}
-		info := strings.TrimLeft(line, line[:1])
-		switch fence := line[:len(line)-len(info)]; {
+		switch fence, info := text.Fence(strings.TrimSpace(line)); {
 		case open == "" && !strings.Contains(info, "`"):
 			open = fence
 		case info == "" && strings.HasPrefix(fence, open):

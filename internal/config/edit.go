@@ -2,7 +2,6 @@ package config
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"otomo/internal/sys/atomicfile"
+	"otomo/internal/sys/text"
 )
 
 // Set gives a dotted key a value, as a person would type it, and leaves the
@@ -68,11 +68,8 @@ func Literal(value any) string {
 		return "[" + strings.Join(items, ", ") + "]"
 	}
 	// JSON's strings, numbers and booleans are TOML's too.
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // these types always encode
-	return strings.TrimSpace(b.String())
+	encoded, _ := text.JSON(value) // these types always encode
+	return string(encoded)
 }
 
 func put(source []byte, key, literal string) []byte {

@@ -34,7 +34,7 @@ func (s *Service) Reviews(ctx context.Context) ([]api.NextReview, error) {
 			label, do = "Restore", "restore"
 		}
 		reviews = append(reviews, api.NextReview{
-			ID: w.ID, Subject: cmp.Or(w.Label, holding(w.Held)), Reason: w.Reason, Due: w.Due, Wakes: say.List(wakes, "or"), Hidden: w.Hidden, Actions: []api.Row{
+			ID: w.ID, Subject: cmp.Or(w.Label, holding(w.Held)), Reason: w.Reason, Due: w.Due, Wakes: text.List(wakes, "or"), Hidden: w.Hidden, Actions: []api.Row{
 				say.Button(label, api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: do}, ""),
 				say.Button("Cancel", api.DigestChangeReview, api.ReviewChange{ID: w.ID, Do: "cancel"}, "Cancel this review? What it holds goes into the next digest."),
 			},
@@ -53,7 +53,7 @@ func holding(held map[string]int) string {
 	if len(names) > named {
 		names = append(names[:named], "elsewhere")
 	}
-	return text.Count(total, "item") + " from " + say.List(names, "and")
+	return text.Count(total, "item") + " from " + text.List(names, "and")
 }
 
 // ChangeReview hides, restores or cancels a next review.

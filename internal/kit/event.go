@@ -14,6 +14,7 @@ import (
 
 	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
+	"otomo/internal/sys/text"
 )
 
 const maxEvent = 64 << 20
@@ -108,7 +109,7 @@ func readEvent(in io.Reader) (e event, err error) {
 func (e *event) isShell() bool { return strings.EqualFold(e.Tool, "bash") }
 
 // callKey is the same before and after one tool call.
-func (e *event) callKey() string { return cmp.Or(e.CallID, digest(e.Input.Command)) }
+func (e *event) callKey() string { return cmp.Or(e.CallID, text.Hash(e.Input.Command)) }
 
 // script is the shell tool's line, after the variables that the call sets.
 func (e *event) script() string {

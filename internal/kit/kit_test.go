@@ -16,6 +16,7 @@ import (
 	"otomo/internal/gate/shell"
 	"otomo/internal/kit/clients"
 	"otomo/internal/sys/proc"
+	"otomo/internal/sys/text"
 	"otomo/internal/testenv"
 )
 
@@ -91,7 +92,7 @@ func TestEveryDestructiveExampleIsCaughtAndNoOther(t *testing.T) {
 		var e struct{ Command, Expect string }
 		testenv.Must(t, json.Unmarshal(line, &e))
 		reply := a.send(beforeTool, bash(e.Command))
-		if (reply != "") != (e.Expect == "destroy") || containsAny(reply, `"allow"`, "updatedInput") {
+		if (reply != "") != (e.Expect == "destroy") || text.ContainsAny(reply, `"allow"`, "updatedInput") {
 			t.Errorf("%q is %s, and the reply is %q", e.Command, e.Expect, reply)
 		}
 	}

@@ -1,14 +1,14 @@
 package kit
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"otomo/internal/sys/text"
 )
 
 // sessionLifetime is how long the file of a session that never ended is kept.
@@ -31,13 +31,8 @@ type session struct {
 	Compacted bool `json:"compacted,omitempty"`
 }
 
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:12])
-}
-
 func (c *call) sessionFile() string {
-	return filepath.Join(c.Dirs.Runtime, "sessions", c.Client.Name+"-"+digest(c.Session))
+	return filepath.Join(c.Dirs.Runtime, "sessions", c.Client.Name+"-"+text.Hash(c.Session))
 }
 
 // session returns the session as it is now. One that cannot be read is empty.

@@ -12,6 +12,7 @@ import (
 	"otomo/internal/gate/activity"
 	"otomo/internal/gate/paths"
 	"otomo/internal/gate/shell"
+	"otomo/internal/sys/text"
 )
 
 const (
@@ -47,7 +48,7 @@ func (c *call) watchKeys(ctx context.Context, v shell.Verdict, r result, stop *h
 	}
 	what, line := keyFailure(r.output)
 	if what == "" || strings.Contains(c.Input.Command, line) {
-		worked := !r.failed && !r.running && !containsAny(r.output, "fatal:", "error:", "nothing to commit", "Permission denied")
+		worked := !r.failed && !r.running && !text.ContainsAny(r.output, "fatal:", "error:", "nothing to commit", "Permission denied")
 		if stop != nil && worked && stop.provedBy(uses, project) {
 			c.update(func(s *session) { s.Stop = nil })
 		}
@@ -114,7 +115,7 @@ func keyFailure(output string) (what, line string) {
 			"couldn't load public key"), lower != bare && strings.Contains(bare, "load key") && strings.Contains(bare, "passphrase"):
 			return "SSH signing", line
 		case hasAnyPrefix(lower, "error: gpg failed to sign the data", "[gnupg:] failure sign", "[gnupg:] inv_sgnr"),
-			strings.HasPrefix(lower, "gpg: ") && containsAny(lower, "signing failed", "sign failed", "secret key not available",
+			strings.HasPrefix(lower, "gpg: ") && text.ContainsAny(lower, "signing failed", "sign failed", "secret key not available",
 				"inappropriate ioctl", "no pinentry", "problem with the agent", "can't connect to the agent", "can't connect to the gpg-agent"):
 			return "GPG signing", line
 		// A signer such as 1Password has words of its own. Git gives up in the same way when it cannot store the object.
@@ -122,7 +123,7 @@ func keyFailure(output string) (what, line string) {
 			return "signing", cmp.Or(complaint, line)
 		case hasAnyPrefix(lower, "fatal: failed to write commit object", "error: failed to write commit object") && complaint != "":
 			return "signing", complaint
-		case lower != bare && !containsAny(lower, "object", "unable to", "nul byte", "write error", "no space", "quota"):
+		case lower != bare && !text.ContainsAny(lower, "object", "unable to", "nul byte", "write error", "no space", "quota"):
 			complaint = line
 		}
 	}
@@ -131,8 +132,4 @@ func keyFailure(output string) (what, line string) {
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

@@ -9,6 +9,7 @@ import (
 	"otomo/internal/gate/shell"
 	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/proc"
+	"otomo/internal/sys/text"
 )
 
 // tampers reports whether the line would repair, replace or bypass the user's keys and their agents.
@@ -34,7 +35,7 @@ func (c *call) tampers(v shell.Verdict) bool {
 
 func (c *call) isKeySetUp(path string) bool {
 	socket := c.runner.Getenv("SSH_AUTH_SOCK")
-	return containsAny(path+"/", "/.gnupg/", "/gnupg/S.", "/.ssh/", "/.gitconfig/", "/.git/config/", "/.config/git/config/") ||
+	return text.ContainsAny(path+"/", "/.gnupg/", "/gnupg/S.", "/.ssh/", "/.gitconfig/", "/.git/config/", "/.config/git/config/") ||
 		strings.HasPrefix(path, "/tmp/ssh-") || socket != "" && fspath.Within(path, socket)
 }
 
@@ -45,7 +46,7 @@ func (c *call) namesAgent(program, arg string) bool {
 			arg = string(name)
 		}
 	}
-	return oneOf(arg, "gpg gpg2") || containsAny(arg, "gpg-agent", "ssh-agent", "pinentry", "keyboxd", "scdaemon", "gnome-keyring", "SSH_AGENT_PID", "SSH_AUTH_SOCK", "/.gnupg", "/.ssh")
+	return oneOf(arg, "gpg gpg2") || text.ContainsAny(arg, "gpg-agent", "ssh-agent", "pinentry", "keyboxd", "scdaemon", "gnome-keyring", "SSH_AGENT_PID", "SSH_AUTH_SOCK", "/.gnupg", "/.ssh")
 }
 
 func tampersWith(name string, args []string) bool {

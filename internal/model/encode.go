@@ -1,9 +1,10 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"otomo/internal/sys/text"
 )
 
 // Requests are our own structs and not the SDK's, to fix the order of their
@@ -44,13 +45,11 @@ func (e encoding) reasoningOf(m Message) reasoning {
 }
 
 func marshal(v any) ([]byte, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
+	encoded, err := text.JSON(v)
+	if err != nil {
 		return nil, fmt.Errorf("cannot encode the request: %w", err)
 	}
-	return bytes.TrimSpace(b.Bytes()), nil
+	return encoded, nil
 }
 
 func (t ToolSpec) parameters() json.RawMessage {

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -71,13 +70,13 @@ func (e *Error) Is(target error) bool { return e.full && target == ErrContextFul
 func (e *Error) refusesExtras() bool {
 	invalid := !e.full && (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity)
 	return e.code == "subscription_sharing_unsupported_capability" || invalid &&
-		containsAny(strings.ToLower(e.Message), "encrypted", "include", "stream_options", "reasoning", "output of tool call")
+		text.ContainsAny(strings.ToLower(e.Message), "encrypted", "include", "stream_options", "reasoning", "output of tool call")
 }
 
 func (e *Error) refusesImages() bool {
 	said := strings.ToLower(e.Message)
-	return containsAny(said, "image", "multimodal", "vision") &&
-		containsAny(said, "not support", "only supported", "that support image", "not a multimodal", "unknown variant")
+	return text.ContainsAny(said, "image", "multimodal", "vision") &&
+		text.ContainsAny(said, "not support", "only supported", "that support image", "not a multimodal", "unknown variant")
 }
 
 // parseError reads a provider's account of a failure. The status is zero for
@@ -99,13 +98,13 @@ func parseError(status int, body []byte) *Error {
 	limited := e.Status == http.StatusTooManyRequests
 	e.full = e.Status == http.StatusRequestEntityTooLarge || (!limited && contextFull().MatchString(said)) || neverFits(said)
 	e.wait, e.told = waitIn(said)
-	spent := containsAny(said, "insufficient_quota", "usage_limit", "billing_hard_limit", "credit balance", "credit_balance",
+	spent := text.ContainsAny(said, "insufficient_quota", "usage_limit", "billing_hard_limit", "credit balance", "credit_balance",
 		"insufficient credits", "insufficient balance", "available credits", "spending limit", "spend limit")
 	// llama.cpp answers 500 to what it can never do.
-	never := e.Status == http.StatusNotImplemented || containsAny(said, "not support", "unsupported")
+	never := e.Status == http.StatusNotImplemented || text.ContainsAny(said, "not support", "unsupported")
 	e.transient = !e.full && !spent && !never && (limited || e.Status >= http.StatusInternalServerError ||
 		e.Status == http.StatusRequestTimeout || e.Status == http.StatusConflict ||
-		(e.Status == 0 && containsAny(said, "server_error", "rate_limit", "overloaded", "unavailable")))
+		(e.Status == 0 && text.ContainsAny(said, "server_error", "rate_limit", "overloaded", "unavailable")))
 	e.checkURL = (e.Status == http.StatusNotFound && !strings.Contains(said, "model")) || e.Status == http.StatusMethodNotAllowed
 	return e
 }
@@ -222,12 +221,8 @@ func (c *Client) transportError(err error) *Error {
 	}
 	// The HTTP/2 client does not export its errors.
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
-		errors.Is(err, net.ErrClosed) || containsAny(err.Error(), "http2:", "stream error:", "server closed idle connection") {
+		errors.Is(err, net.ErrClosed) || text.ContainsAny(err.Error(), "http2:", "stream error:", "server closed idle connection") {
 		return dropped()
 	}
 	return &Error{Message: err.Error()}
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

@@ -106,7 +106,7 @@ func chats(id string, entry gjson.Result) bool {
 		return strings.Contains(outputs.Raw, `"text"`)
 	}
 	name := strings.ToLower(path.Base(id) + " " + entry.Get("type").Str)
-	if containsAny(name, "embed", "rerank", "dall-e", "turbo-instruct") {
+	if text.ContainsAny(name, "embed", "rerank", "dall-e", "turbo-instruct") {
 		return false
 	}
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r < 'a' || r > 'z' }) {

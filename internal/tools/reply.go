@@ -108,16 +108,11 @@ func describe(err error) any {
 	return fields
 }
 
-// encode leaves <, > and & alone: escaped, they cost tokens and confuse edits.
 func encode(v any) ([]byte, error) {
 	if v == nil {
 		return []byte("{}"), nil
 	}
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
+	return text.JSON(v)
 }
 
 // mapStrings applies f to each string in valid JSON that is long enough to hold

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"otomo/internal/sys/text"
 )
 
 // forgotten stands where a fact was.
@@ -73,8 +75,6 @@ func (e *eraser) erase(s string) string {
 		return e.pattern.ReplaceAllLiteralString(s, forgotten)
 	}
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
 	copied := 0
 	for i := 0; i < len(s); i++ {
 		if s[i] != '"' {
@@ -93,8 +93,8 @@ func (e *eraser) erase(s string) string {
 		_ = json.Unmarshal([]byte(s[start:i+1]), &value) // the whole is valid
 		if erased := e.erase(value); erased != value {
 			out.WriteString(s[copied:start])
-			_ = encoder.Encode(erased) // a string always encodes
-			out.Truncate(out.Len() - len("\n"))
+			encoded, _ := text.JSON(erased) // a string always encodes
+			out.Write(encoded)
 			copied = i + 1
 		}
 	}

@@ -1,9 +1,10 @@
 package screen
 
 import (
-	"slices"
 	"strings"
 	"unicode"
+
+	"otomo/internal/sys/text"
 )
 
 // SecretApp reports whether a window's class, or a layer's namespace, is that of
@@ -15,18 +16,14 @@ func SecretApp(class string) bool {
 		}
 		return -1
 	}, class)
-	return containsAny(squeezed, managers) || containsAny(squeezed, secretClasses)
+	return text.ContainsAny(squeezed, managers...) || text.ContainsAny(squeezed, secretClasses...)
 }
 
 // SecretTitle reports whether a title suggests passwords on display, as in a
 // browser's tab or a terminal.
 func SecretTitle(title string) bool {
 	title = strings.ToLower(title)
-	return containsAny(title, managers) || containsAny(title, secretPhrases)
-}
-
-func containsAny(s string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+	return text.ContainsAny(title, managers...) || text.ContainsAny(title, secretPhrases...)
 }
 
 // managers are names that give a password manager away in a class or a title.

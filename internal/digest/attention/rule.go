@@ -230,7 +230,7 @@ func Words(r api.Rule) string {
 		words += " during " + r.Hours
 	}
 	if len(r.Days) > 0 {
-		words += " on " + say.List(r.Days, "or")
+		words += " on " + text.List(r.Days, "or")
 	}
 	if !isEmpty(r.Unless) {
 		words += ", except anything" + describe(r.Unless)
@@ -249,7 +249,7 @@ func describe(m api.RuleMatch) (words string) {
 	m.Contains = mapped(m.Contains, func(v string) string { return `"` + v + `"` })
 	for i, lead := range []string{"in", "from", "of the kind", "with the urgency", "about", "that says"} {
 		if values := *fields(&m)[i]; len(values) > 0 {
-			words += " " + lead + " " + say.List(values, "or")
+			words += " " + lead + " " + text.List(values, "or")
 		}
 	}
 	return words

@@ -56,9 +56,6 @@ func Decode(answer string, v any) error {
 
 // Encode writes strings and numbers as JSON for a model.
 func Encode(v any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // those cannot fail
-	return b.String()
+	encoded, _ := text.JSON(v) // those cannot fail
+	return string(encoded) + "\n"
 }

@@ -1,13 +1,12 @@
 package evidence
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"time"
 
 	"otomo/internal/digest/brief"
 	"otomo/internal/digest/intake"
+	"otomo/internal/sys/text"
 )
 
 // A Record is one piece of evidence.
@@ -32,10 +31,7 @@ func (r Record) Chat() string {
 	return hash(r.Source + "\x00" + r.Conversation)
 }
 
-func hash(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:8])
-}
+func hash(s string) string { return text.Hash(s)[:16] }
 
 func each[T any](records []Record, field func(Record) T) []T {
 	fields := make([]T, len(records))

@@ -4,10 +4,10 @@ package say
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"otomo/internal/api"
+	"otomo/internal/sys/text"
 )
 
 // When names a time as briefly as its distance from now allows, in now's zone.
@@ -22,15 +22,6 @@ func When(t, now time.Time) string {
 	return t.Format("2 Jan 15:04")
 }
 
-// List joins words as a sentence does: "a, b or c".
-func List(words []string, conjunction string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
-}
-
 // Button returns a button that calls a method, after a confirmation if one is given.
 func Button[P, R any](label string, method api.Method[P, R], params P, confirm string) api.Row {
 	return api.Row{Label: label, Button: label, Method: string(method), Params: params, Confirm: confirm}
@@ -40,7 +31,7 @@ func Button[P, R any](label string, method api.Method[P, R], params P, confirm s
 func OneOf[K ~string](what string, values []string, known []K) error {
 	for _, value := range values {
 		if !slices.Contains(known, K(value)) {
-			return fmt.Errorf("%.40q is no %s; use %s", value, what, List(Strings(known), "or"))
+			return fmt.Errorf("%.40q is no %s; use %s", value, what, text.List(Strings(known), "or"))
 		}
 	}
 	return nil

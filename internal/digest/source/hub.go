@@ -254,7 +254,7 @@ func missing(source Source, s setup) error {
 		}
 	}
 	if len(labels) > 0 {
-		return errors.New("it needs a value for " + say.List(labels, "and"))
+		return errors.New("it needs a value for " + text.List(labels, "and"))
 	}
 	return nil
 }

@@ -175,19 +175,19 @@ func (m Match) conditions() (words []string) {
 		}
 		return fmt.Sprintf("at least %d%% is", share)
 	}
-	add(len(m.Triggers) > 0, "the review is %s", say.List(m.Triggers, "or"))
+	add(len(m.Triggers) > 0, "the review is %s", text.List(m.Triggers, "or"))
 	add(m.MinimumItems > 0, "there are at least %s", text.Count(m.MinimumItems, "item"))
 	add(m.MinimumFocusMinutes > 0, "Do Not Disturb lasted %s", text.Count(m.MinimumFocusMinutes, "minute"))
-	add(len(m.Sources) > 0, "%s from %s", some(m.MinimumSourceShare), say.List(m.Sources, "or"))
-	add(len(m.Intents) > 0, "%s of the kind %s", some(m.MinimumIntentShare), say.List(m.Intents, "or"))
-	add(len(m.Urgencies) > 0, "something has the urgency %s", say.List(m.Urgencies, "or"))
+	add(len(m.Sources) > 0, "%s from %s", some(m.MinimumSourceShare), text.List(m.Sources, "or"))
+	add(len(m.Intents) > 0, "%s of the kind %s", some(m.MinimumIntentShare), text.List(m.Intents, "or"))
+	add(len(m.Urgencies) > 0, "something has the urgency %s", text.List(m.Urgencies, "or"))
 	return words
 }
 
 // Applies says in words when t is eligible.
 func (t *Template) Applies() string {
 	if words := t.Match.conditions(); len(words) > 0 {
-		return fmt.Sprintf("When %s (priority %d).", say.List(words, "and"), t.Priority)
+		return fmt.Sprintf("When %s (priority %d).", text.List(words, "and"), t.Priority)
 	}
 	return fmt.Sprintf("Always (priority %d).", t.Priority)
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/text"
 )
 
 // A Comment is what opens and closes a comment on one line of a file.
@@ -83,7 +85,7 @@ func units(lines []string, linewise bool) []string {
 func (b Block) claim() record {
 	r := record{Kind: blockKind, Comment: b.Comment, Linewise: b.Linewise}
 	for _, unit := range units(b.Lines, b.Linewise) {
-		r.Ours = append(r.Ours, digest(unit))
+		r.Ours = append(r.Ours, text.Hash(unit))
 	}
 	return r
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/text"
 )
 
 // Entries are values in the lists of a JSON file of the user's, one to a list.
@@ -24,7 +26,7 @@ const emptyDocument = "{}"
 func (e Entries) claim() record {
 	r := record{Kind: entriesKind, Mark: e.Mark}
 	for _, entry := range e.Entries {
-		r.Ours = append(r.Ours, digest(canonical(encode(entry.Value))))
+		r.Ours = append(r.Ours, text.Hash(canonical(encode(entry.Value))))
 		r.Lists = append(r.Lists, entry.List)
 	}
 	return r

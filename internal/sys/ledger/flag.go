@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/text"
 )
 
 // A Flag is one value in the comma-separated list of a flag, in a file of
@@ -13,7 +15,7 @@ type Flag struct {
 }
 
 func (f Flag) claim() record {
-	return record{Kind: flagKind, Mark: f.Name, Ours: []string{digest(f.Value)}}
+	return record{Kind: flagKind, Mark: f.Name, Ours: []string{text.Hash(f.Value)}}
 }
 
 func (f Flag) byHand() string {

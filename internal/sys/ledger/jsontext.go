@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/text"
 )
 
 // A document is JSON text that is edited in place, so that every byte we did
@@ -120,13 +122,11 @@ func (d document) drop(parent, child node) document {
 }
 
 func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := text.JSON(value)
+	if err != nil {
 		panic(err) // only a programmer can pass what JSON cannot hold
 	}
-	return strings.TrimSpace(out.String())
+	return string(encoded)
 }
 
 // canonical returns the same text for a value however a client has rewritten it.

@@ -6,8 +6,6 @@
 package ledger
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"otomo/internal/sys/text"
 )
 
 // A Set is everything that one install keeps in one folder.
@@ -96,7 +96,7 @@ func (r *record) file() string { return filepath.Join(r.Root, r.Path) }
 
 func (r *record) in(s Set) bool { return r.Set == s.Name && r.Root == s.Root }
 
-func (r *record) owns(what string) bool { return slices.Contains(r.Ours, digest(what)) }
+func (r *record) owns(what string) bool { return slices.Contains(r.Ours, text.Hash(what)) }
 
 // take returns the file without our part.
 func (r *record) take(now content, force bool) (edit, error) {
@@ -111,11 +111,6 @@ func (r *record) take(now content, force bool) (edit, error) {
 		return takeFlag(now, r), nil
 	}
 	return takeEntries(now, r, force)
-}
-
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:12])
 }
 
 // A book is the ledger's file.

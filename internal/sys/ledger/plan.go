@@ -4,6 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+
+	"otomo/internal/sys/text"
 )
 
 // Options say how to plan.
@@ -162,7 +164,7 @@ func (p *Plan) change(r *record, apply func(content) (edit, error)) (Change, *wr
 		c.Action = Update
 	}
 	if e.lossy {
-		name := digest(w.path + w.before.mode.String() + w.before.text)[:12] + "-" + filepath.Base(w.path)
+		name := text.Hash(w.path + w.before.mode.String() + w.before.text)[:12] + "-" + filepath.Base(w.path)
 		w.backup = filepath.Join(p.ledger.dir, "backups", name)
 		c.Backup = w.backup
 	}

@@ -1,6 +1,10 @@
 package ledger
 
-import "io/fs"
+import (
+	"io/fs"
+
+	"otomo/internal/sys/text"
+)
 
 // A File is a whole file of ours.
 type File string
@@ -49,7 +53,7 @@ func (l Link) put(now content, r *record, force bool) (edit, error) {
 func identity(c content) string { return c.mode.Type().String() + c.text }
 
 func claimWhole(c content) record {
-	return record{Kind: wholeKind, Ours: []string{digest(identity(c))}}
+	return record{Kind: wholeKind, Ours: []string{text.Hash(identity(c))}}
 }
 
 func putWhole(now, want content, r *record, force bool) edit {

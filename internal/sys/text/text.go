@@ -1,4 +1,5 @@
-// Package text makes outside text safe to show, and finds near misses.
+// Package text makes outside text safe to show, finds near misses, and has the
+// small jobs on strings that the standard library leaves out.
 package text
 
 import (
@@ -65,12 +66,4 @@ func Visible(s string) string {
 // VisibleLine is [Visible] for text that must stay on one line.
 func VisibleLine(s string) string {
 	return strings.ReplaceAll(Visible(s), "\n", "<U+000A>")
-}
-
-// Count writes a number with its noun: "1 file", "2 files".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -89,15 +89,11 @@ func isSilent(line string) bool {
 
 // fenceOf returns the fence that a line starts with, or "".
 func fenceOf(line string) string {
-	line = strings.TrimLeft(line, " \t>-*0123456789.")
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(line, line[:1])
+	fence, info := text.Fence(strings.TrimLeft(line, " \t>-*0123456789."))
 	if strings.Contains(info, "`") {
 		return ""
 	}
-	return line[:len(line)-len(info)]
+	return fence
 }
 
 // cut empties what is held.

@@ -16,7 +16,6 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/digest/intake"
-	"otomo/internal/digest/say"
 	"otomo/internal/digest/source"
 	"otomo/internal/digest/source/document"
 	"otomo/internal/digest/source/ical"
@@ -187,7 +186,7 @@ func company(people []string) string {
 	} else if len(people) > namedPeople {
 		people = append(people[:namedPeople:namedPeople], "others")
 	}
-	return "with " + say.List(people, "and")
+	return "with " + text.List(people, "and")
 }
 
 // notes returns a description without the dialling instructions that Meet, Teams and Zoom append.
