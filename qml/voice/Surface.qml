@@ -20,6 +20,7 @@ PanelWindow { // qmllint disable uncreatable-type
   readonly property var exchange: root.captions.slice(Math.max(0, root.asked - (root.overlapping ? 1 : 0)))
   readonly property string hint: Voice.phase === "error" ? "" : Voice.phase === "connecting" ? "Waking up…" : Voice.phase !== "listening" ? "…" : Voice.now.hearing ? "Go on; a pause sends it." : "Ask, or say what to do."
   readonly property bool carded: Voice.shown && !Voice.docked
+  property int framesWithout: 0
 
   anchors.bottom: true
   implicitWidth: Math.min(Look.space(520), root.screen?.width ?? Infinity)
@@ -35,9 +36,13 @@ PanelWindow { // qmllint disable uncreatable-type
   Component.onCompleted: root.screen = Quickshell.screens.find(screen => screen.name === Hyprland.focusedMonitor?.name) ?? root.screen
   Component.onDestruction: Otomo.voiceInSight = false
 
-  // A screenshot waits until a frame without the card has been drawn.
+  // A screenshot waits until a frame without the card has been drawn. Two that still show it may be under way.
   Connections {
-    function onFrameSwapped(): void { Otomo.voiceInSight = card.visible }
+    function onFrameSwapped(): void {
+      root.framesWithout = card.visible ? 0 : root.framesWithout + 1
+      if (card.visible || root.framesWithout > 2) Otomo.voiceInSight = card.visible
+      else card.Window.window.update()
+    }
 
     target: card.Window.window
   }
