@@ -62,11 +62,11 @@ func inked(shot image.Image) string {
 
 // eraseRules whitens every stroke that is longer than a letter: Tesseract takes boxed words for a picture.
 func eraseRules(page *image.Gray) {
-	const longest = 18 * zoom
+	const widest, tallest = 40 * zoom, 18 * zoom // bold letters run together
 	before, width, height := slices.Clone(page.Pix), page.Rect.Dx(), page.Rect.Dy()
-	scan := func(start, step, length int) {
+	scan := func(start, step, length, longest int) {
 		for i, run := 0, 0; i <= length; i++ {
-			if i < length && before[start+i*step] < 250 {
+			if i < length && before[start+i*step] < 200 {
 				run++
 				continue
 			}
@@ -77,10 +77,10 @@ func eraseRules(page *image.Gray) {
 		}
 	}
 	for y := range height {
-		scan(y*width, 1, width)
+		scan(y*width, 1, width, widest)
 	}
 	for x := range width {
-		scan(x, width, height)
+		scan(x, width, height, tallest)
 	}
 }
 
