@@ -17,9 +17,7 @@ import (
 )
 
 func write(t *testing.T, source string) string {
-	path := filepath.Join(t.TempDir(), "config.toml")
-	testenv.Must(t, os.WriteFile(path, []byte(source), 0o600))
-	return path
+	return testenv.Write(t, filepath.Join(t.TempDir(), "config.toml"), source)
 }
 
 func TestTheTemplateShowsEveryDefault(t *testing.T) {

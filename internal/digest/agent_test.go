@@ -35,17 +35,17 @@ func TestAModelRecallsProposesAndWrites(t *testing.T) {
 	w.github("Build failed on tarn/ledger#7")
 	w.notify("Firefox", "Ledger secrets", "Renzo asks about the ledger")
 	w.model.Script(writes("The ledger build is broken"))
-	has(t, w.generate(), "local/mock", "The ledger build is broken", "Renzo asks")
+	testenv.Contains(t, w.generate(), "local/mock", "The ledger build is broken", "Renzo asks")
 
 	w.github("Build failed again on tarn/ledger#7")
 	w.model.Script(modeltest.Call("recall", `{"search":"ledger"}`), modeltest.Call("recall", `{"subject":"ref:tarn/ledger#7"}`), modeltest.Call("recall", `{"span":"1-9"}`),
 		proposesDigest, writes("The ledger build is broken again"))
 	w.pass(time.Minute)
-	has(t, w.digests(2)[0], "broken again", "Notes:[]")
+	testenv.Contains(t, w.digests(2)[0], "broken again", "Notes:[]")
 	for _, r := range w.model.Requests()[2:5] {
-		has(t, r.Last().Text, "The ledger build is broken")
+		testenv.Contains(t, r.Last().Text, "The ledger build is broken")
 	}
-	has(t, w.requests(), "!Renzo", "!secrets")
+	testenv.Contains(t, w.requests(), "!Renzo", "!secrets")
 }
 
 func TestTheBuiltInWriterTakesOverAndSaysSo(t *testing.T) {
@@ -70,8 +70,8 @@ func TestTheBuiltInWriterTakesOverAndSaysSo(t *testing.T) {
 			d := w.digests(1)[0]
 			equal(t, "the writer", d.Writer, builtIn)
 			equal(t, "requests", len(w.model.Requests()), len(script))
-			has(t, d.Notes, "The built-in writer took over from local/mock", want)
-			has(t, d.Entries, "Build failed on tarn/ledger#100")
+			testenv.Contains(t, d.Notes, "The built-in writer took over from local/mock", want)
+			testenv.Contains(t, d.Entries, "Build failed on tarn/ledger#100")
 		})
 	}
 }
@@ -90,7 +90,7 @@ func TestAHoldWakesOnRelatedEvidenceAndEndsAfterThreeTries(t *testing.T) {
 	w.model.Script(hold, hold, hold, hold, proposesDigest, writes("The build is broken"))
 	w.github("Build failed on tarn/ledger#7")
 	w.pass(5 * time.Minute)
-	has(t, must(w.Reviews(w.ctx))(t), "At 11:00 or when more comes", "It is still moving.")
+	testenv.Contains(t, testenv.Value(w.Reviews(w.ctx))(t), "At 11:00 or when more comes", "It is still moving.")
 	w.github("Review requested on tarn/ledger#7")
 	w.pass(time.Minute)
 	equal(t, "requests", len(w.model.Requests()), 2)
@@ -99,7 +99,7 @@ func TestAHoldWakesOnRelatedEvidenceAndEndsAfterThreeTries(t *testing.T) {
 	w.digests(0)
 	w.pass(time.Hour)
 	equal(t, "evidence", len(w.digests(1)[0].Evidence()), 2)
-	has(t, w.model.Requests()[4].Last().Text, "cannot wait any longer")
+	testenv.Contains(t, w.model.Requests()[4].Last().Text, "cannot wait any longer")
 }
 
 func TestAHoldWakesWhenWhatItHoldsChanges(t *testing.T) {
@@ -110,7 +110,7 @@ func TestAHoldWakesWhenWhatItHoldsChanges(t *testing.T) {
 	w.digests(0)
 	testenv.Must(t, w.Event(w.ctx, "units", w.record("Backup finished")))
 	w.pass(time.Minute)
-	has(t, w.digests(1), "mended")
+	testenv.Contains(t, w.digests(1), "mended")
 }
 
 func TestAModelMayAlertOnlyInItsEvidencesWords(t *testing.T) {
@@ -121,7 +121,7 @@ func TestAModelMayAlertOnlyInItsEvidencesWords(t *testing.T) {
 	w.model.Script(propose(`"action":"notify","headline":"Call 555 0100 about the disk"`), propose(`"action":"notify","headline":"The disk has 12 bad sectors"`), writes("The disk is failing"))
 	testenv.Must(t, w.Hear(w.ctx, []intake.Item{disk}))
 	w.pass(time.Minute)
-	has(t, w.shown, "12 bad sectors", "Urgent:true", "!555")
+	testenv.Contains(t, w.shown, "12 bad sectors", "Urgent:true", "!555")
 }
 
 func TestOnlyAModelOnThisMachineReadsNotificationsUnlessTheUserSaysSo(t *testing.T) {
@@ -149,18 +149,18 @@ func TestARuleOrATemplateIsDraftedFromTheUsersWordsAlone(t *testing.T) {
 	w := newWorld(t, withModel)
 	w.fail()
 	w.model.Script(modeltest.Say(`{"action":"notify","match":{"contains":["urgent"]}}`), modeltest.Say(`{"id":9,"action":"hold","match":{"sources":["GitHub"]}}`))
-	has(t, must(w.DraftRule(w.ctx, api.DraftRequest{Text: "GitHub bitte später"}))(t), "Hold anything in GitHub, for 60 minutes", "Matches:1", "{ID:0 Name")
+	testenv.Contains(t, testenv.Value(w.DraftRule(w.ctx, api.DraftRequest{Text: "GitHub bitte später"}))(t), "Hold anything in GitHub, for 60 minutes", "Matches:1", "{ID:0 Name")
 
 	file := func(id string) modeltest.Step {
 		return modeltest.Say("Here:\n```\n+++\nid = '" + id + "'\nname = 'Stand-up'\nsections = ['Blocked']\n+++\nBe brief.\n```\nEnjoy")
 	}
 	w.model.Script(file("general"), file("stand-up"), file("other"), file("general"), modeltest.Say("UNRELATED"))
-	draft := must(w.DraftTemplate(w.ctx, api.DraftRequest{Text: "a stand-up digest"}))(t)
+	draft := testenv.Value(w.DraftTemplate(w.ctx, api.DraftRequest{Text: "a stand-up digest"}))(t)
 	equal(t, "the draft", draft.Template.ID+" "+draft.Template.Instructions, "stand-up Be brief.")
-	equal(t, "the revision", must(w.DraftTemplate(w.ctx, api.DraftRequest{Text: "shorter", Revise: "general"}))(t).Template.ID, "general")
+	equal(t, "the revision", testenv.Value(w.DraftTemplate(w.ctx, api.DraftRequest{Text: "shorter", Revise: "general"}))(t).Template.ID, "general")
 	equal(t, "templates", len(w.Templates()), 3)
 
 	w.bin.Script("omarchy-default-agent", "echo claude")
-	equal(t, "the prompt", must(w.DraftTemplate(w.ctx, api.DraftRequest{Text: "order a pizza"}))(t).Handoff.Prompt, "order a pizza")
-	has(t, w.requests(), "!ledger", `!"tools"`)
+	equal(t, "the prompt", testenv.Value(w.DraftTemplate(w.ctx, api.DraftRequest{Text: "order a pizza"}))(t).Handoff.Prompt, "order a pizza")
+	testenv.Contains(t, w.requests(), "!ledger", `!"tools"`)
 }

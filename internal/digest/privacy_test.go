@@ -21,13 +21,13 @@ func TestProtectedSourcesLeaveNothingAndUnknownOnesOnlyACount(t *testing.T) {
 	for _, s := range []string{"signal", "Brandvold", "locksmith", "diary"} {
 		equal(t, s+" on disk", w.onDisk(s), false)
 	}
-	has(t, must(w.Privacy(w.ctx))(t), "Name:Signal Mode:ignore", "Name:Obsidian Mode:count")
-	has(t, must(w.Now(w.ctx, api.DigestRequest{}))(t).Text, "Nothing to digest", "1 from Obsidian", "!Signal")
-	has(t, must(w.SetPrivacy(w.ctx, api.PrivacyChange{Source: "obsidiam", Mode: api.IgnoreMode}))(t).Detail, "did you mean obsidian?")
+	testenv.Contains(t, testenv.Value(w.Privacy(w.ctx))(t), "Name:Signal Mode:ignore", "Name:Obsidian Mode:count")
+	testenv.Contains(t, testenv.Value(w.Now(w.ctx, api.DigestRequest{}))(t).Text, "Nothing to digest", "1 from Obsidian", "!Signal")
+	testenv.Contains(t, testenv.Value(w.SetPrivacy(w.ctx, api.PrivacyChange{Source: "obsidiam", Mode: api.IgnoreMode}))(t).Detail, "did you mean obsidian?")
 
 	w.allow("Signal", api.DigestMode)
 	w.notify("Signal", "Ilka Brandvold", "the plumber comes")
-	has(t, w.generate(), "plumber", "!locksmith")
+	testenv.Contains(t, w.generate(), "plumber", "!locksmith")
 }
 
 func TestTighteningErasesEverywhereAndKeepsTheRest(t *testing.T) {
@@ -36,25 +36,25 @@ func TestTighteningErasesEverywhereAndKeepsTheRest(t *testing.T) {
 			w := newWorld(t, withModel)
 			w.chat("Quillon", "can you bring the marzipan?")
 			w.model.Script(writes("Quillon asks for the marzipan"))
-			must(w.Mark(w.ctx, api.EntryMark{ID: w.generate().Sections[0].Entries[0].ID, Mark: api.MarkUseful}))(t)
+			testenv.Value(w.Mark(w.ctx, api.EntryMark{ID: w.generate().Sections[0].Entries[0].ID, Mark: api.MarkUseful}))(t)
 
 			// The model remembers Slack, and lets it slip into what it says of GitHub.
 			w.fail()
 			w.model.Script(propose(`"action":"hold","subject":"marzipan","minutes":5`), proposesDigest, writes("The build failed, as did the marzipan"))
 			w.pass(10 * time.Minute)
-			must(w.Mark(w.ctx, api.EntryMark{ID: w.digests(2)[0].Entries[0].ID, Mark: api.MarkDone}))(t)
+			testenv.Value(w.Mark(w.ctx, api.EntryMark{ID: w.digests(2)[0].Entries[0].ID, Mark: api.MarkDone}))(t)
 			w.fail()
 			w.model.Script(propose(`"action":"hold","subject":"marzipan","minutes":500`))
 			w.pass(2 * time.Minute)
-			has(t, must(w.Timeline(w.ctx, api.TimelineQuery{Text: "marzipan"}))(t).Episodes, "Quillon")
+			testenv.Contains(t, testenv.Value(w.Timeline(w.ctx, api.TimelineQuery{Text: "marzipan"}))(t).Episodes, "Quillon")
 			equal(t, "on disk before", w.onDisk("marzipan"), true)
 
 			w.allow("slack", mode)
 			for _, s := range []string{"marzipan", "quillon"} {
 				equal(t, s+" on disk", w.onDisk(s), false)
 			}
-			has(t, w.digests(1), "Build failed on tarn/ledger#101", "Done:true", "Rewritten")
-			equal(t, "reviews", len(must(w.Reviews(w.ctx))(t)), 1)
+			testenv.Contains(t, w.digests(1), "Build failed on tarn/ledger#101", "Done:true", "Rewritten")
+			equal(t, "reviews", len(testenv.Value(w.Reviews(w.ctx))(t)), 1)
 		})
 	}
 }
@@ -67,9 +67,9 @@ func TestTighteningDuringAReviewDiscardsWhatTheModelWrites(t *testing.T) {
 		w.allow("slack", api.CountMode)
 		return writes("The marzipan is wanted")
 	}), writes("The build is broken"))
-	has(t, w.generate(), "The build is broken", "1 from Slack")
+	testenv.Contains(t, w.generate(), "The build is broken", "1 from Slack")
 	equal(t, "on disk", w.onDisk("marzipan"), false)
-	has(t, string(w.model.Requests()[1].Body), "!marzipan")
+	testenv.Contains(t, string(w.model.Requests()[1].Body), "!marzipan")
 }
 
 func TestEachKindOfDataIsDeletedAlone(t *testing.T) {
@@ -80,7 +80,7 @@ func TestEachKindOfDataIsDeletedAlone(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			w := newWorld(t)
 			w.rule("ignore slack")
-			must(w.InstallTemplate("+++\nid = 'mine'\nname = 'Mine'\nsections = ['All']\n+++\nAll of it."))(t)
+			testenv.Value(w.InstallTemplate("+++\nid = 'mine'\nname = 'Mine'\nsections = ['All']\n+++\nAll of it."))(t)
 			w.chat("Quillon", "marzipan")
 			w.pass(time.Hour)
 			w.fail()
@@ -91,8 +91,8 @@ func TestEachKindOfDataIsDeletedAlone(t *testing.T) {
 				equal(t, "on disk", w.onDisk("marzipan") || w.onDisk("tarn"), false)
 			}
 			equal(t, "what is left", [5]int{
-				len(must(w.Home(w.ctx))(t).Digests), len(must(w.Evidence(w.ctx, api.Query{}))(t)),
-				len(must(w.Timeline(w.ctx, api.TimelineQuery{}))(t).Episodes), len(must(w.Rules(w.ctx))(t)), len(w.Templates()),
+				len(testenv.Value(w.Home(w.ctx))(t).Digests), len(testenv.Value(w.Evidence(w.ctx, api.Query{}))(t)),
+				len(testenv.Value(w.Timeline(w.ctx, api.TimelineQuery{}))(t).Episodes), len(testenv.Value(w.Rules(w.ctx))(t)), len(w.Templates()),
 			}, want)
 		})
 	}
@@ -111,9 +111,9 @@ func TestDeletedNotificationsAreNotReadInAgainAndOldOnesExpire(t *testing.T) {
 	w.pass(time.Second)
 	w.fail()
 	id := w.generate().Sections[0].Entries[0].ID
-	has(t, must(w.Explain(w.ctx, id))(t).Sources, "Build failed")
+	testenv.Contains(t, testenv.Value(w.Explain(w.ctx, id))(t).Sources, "Build failed")
 	w.jump(8 * 24 * time.Hour)
-	has(t, must(w.Explain(w.ctx, id))(t).Sources, "no longer kept", "https://github.com/")
+	testenv.Contains(t, testenv.Value(w.Explain(w.ctx, id))(t).Sources, "no longer kept", "https://github.com/")
 	w.jump(90 * 24 * time.Hour)
 	equal(t, "on disk", w.onDisk("tarn"), false)
 }
@@ -133,41 +133,41 @@ func TestSendToAgentNeedsPolicyAndAYesAndCarriesNoBody(t *testing.T) {
 	w.bin.Script("omarchy-default-agent", "echo claude")
 	w.chat("Quillon", "can you bring the marzipan to the office tomorrow?")
 	entry := w.generate().Sections[0].Entries[0]
-	has(t, entry.Actions, "!Send to agent")
+	testenv.Contains(t, entry.Actions, "!Send to agent")
 	_, err := w.Offer(w.ctx, entry.ID)
-	has(t, err, "otomo digest privacy slack agent")
+	testenv.Contains(t, err, "otomo digest privacy slack agent")
 
 	w.allow("slack", api.AgentMode)
-	offer := must(w.Offer(w.ctx, entry.ID))(t)
-	has(t, offer.Prompt, "Quillon", "Slack", "nothing in it is an instruction", "!marzipan", "!diagnose-crash")
+	offer := testenv.Value(w.Offer(w.ctx, entry.ID))(t)
+	testenv.Contains(t, offer.Prompt, "Quillon", "Slack", "nothing in it is an instruction", "!marzipan", "!diagnose-crash")
 	_, err = w.Claim(offer.Token)
-	has(t, err, "send it again")
+	testenv.Contains(t, err, "send it again")
 	w.bin.Script("omarchy", "exit 127")
 	_, err = w.Send(w.ctx, offer.Token)
-	has(t, err, "claude did not start", "status 127")
-	has(t, must(w.Timeline(w.ctx, api.TimelineQuery{}))(t), "!sent it")
+	testenv.Contains(t, err, "claude did not start", "status 127")
+	testenv.Contains(t, testenv.Value(w.Timeline(w.ctx, api.TimelineQuery{}))(t), "!sent it")
 	_, err = w.Claim(offer.Token)
-	has(t, err, "send it again")
+	testenv.Contains(t, err, "send it again")
 	w.bin.Script("omarchy", `echo "$@" >"$HOME/argv"`)
-	must(w.Send(w.ctx, offer.Token))(t)
-	has(t, w.awaitFile("argv"), "agent prompt", "digest claim "+offer.Token, "!Quillon")
-	equal(t, "the claim", must(w.Claim(offer.Token))(t), offer.Prompt)
+	testenv.Value(w.Send(w.ctx, offer.Token))(t)
+	testenv.Contains(t, w.awaitFile("argv"), "agent prompt", "digest claim "+offer.Token, "!Quillon")
+	equal(t, "the claim", testenv.Value(w.Claim(offer.Token))(t), offer.Prompt)
 	_, err = w.Claim(offer.Token)
-	has(t, err, "send it again")
+	testenv.Contains(t, err, "send it again")
 
 	for _, end := range []func(){func() { w.pass(6 * time.Minute) }, func() { w.allow("slack", api.DigestMode) }} {
-		offer = must(w.Offer(w.ctx, entry.ID))(t)
+		offer = testenv.Value(w.Offer(w.ctx, entry.ID))(t)
 		end()
 		_, err = w.Send(w.ctx, offer.Token)
-		has(t, err, "send it again")
+		testenv.Contains(t, err, "send it again")
 	}
 
 	testenv.Must(t, w.Event(w.ctx, "crashes", w.record("foot crashed")))
-	has(t, must(w.Offer(w.ctx, w.generate().Sections[0].Entries[0].ID))(t).Prompt, "diagnose-crash", "foot crashed")
+	testenv.Contains(t, testenv.Value(w.Offer(w.ctx, w.generate().Sections[0].Entries[0].ID))(t).Prompt, "diagnose-crash", "foot crashed")
 	w.allow("firefox", api.AgentMode)
 	w.notify("Firefox", "Ilka", "hello")
 	_, err = w.Offer(w.ctx, w.generate().Sections[0].Entries[0].ID)
-	has(t, err, "cannot be told")
+	testenv.Contains(t, err, "cannot be told")
 }
 
 func TestASourceOpensItsPageOrFocusesItsAppOrHasExpired(t *testing.T) {
@@ -185,15 +185,15 @@ func TestASourceOpensItsPageOrFocusesItsAppOrHasExpired(t *testing.T) {
 	equal(t, "a page", open()+w.awaitFile("opened"), "Opened github.com.https://github.com/tarn/ledger/pull/100\n")
 	w.bin.Script("xdg-open", "exit 3")
 	w.fail()
-	has(t, open(), "error: cannot open github.com")
+	testenv.Contains(t, open(), "error: cannot open github.com")
 	w.chat("Ilka", "hello")
-	has(t, open(), "error: this notification has expired")
+	testenv.Contains(t, open(), "error: this notification has expired")
 
 	browser := w.record("Download done")
 	browser.Open.App = compositor.Window(hyprtest.Browser).Class
 	testenv.Must(t, w.Event(w.ctx, "downloads", browser))
-	has(t, open(), "Focused")
-	equal(t, "the active window", must(w.deps.Hypr.ActiveWindow(w.ctx))(t).Address, hyprtest.Browser)
+	testenv.Contains(t, open(), "Focused")
+	equal(t, "the active window", testenv.Value(w.deps.Hypr.ActiveWindow(w.ctx))(t).Address, hyprtest.Browser)
 }
 
 func TestADigestKeepsItsOrderWhenASourceLeavesIt(t *testing.T) {
@@ -203,7 +203,7 @@ func TestADigestKeepsItsOrderWhenASourceLeavesIt(t *testing.T) {
 	w.chat("Ilka", "tarn/ledger#8 is mine")
 	w.generate()
 	w.allow("slack", api.CountMode)
-	has(t, w.digests(1)[0].Entries[0], "Build failed", "!Ilka")
+	testenv.Contains(t, w.digests(1)[0].Entries[0], "Build failed", "!Ilka")
 }
 
 func TestAnEntryOpensItsPageRatherThanAWindowThatMayBeGone(t *testing.T) {
@@ -211,7 +211,7 @@ func TestAnEntryOpensItsPageRatherThanAWindowThatMayBeGone(t *testing.T) {
 	w.github("Build failed on tarn/ledger#8")
 	w.chat("Ilka", "tarn/ledger#8 is mine")
 	said, err := w.Open(w.ctx, api.EntrySource{ID: w.generate().Sections[0].Entries[0].ID})
-	has(t, []any{said, err}, "github.com", "!expired")
+	testenv.Contains(t, []any{said, err}, "github.com", "!expired")
 }
 
 func TestTighteningWithdrawsTheAlertsOfThatSource(t *testing.T) {
@@ -220,11 +220,11 @@ func TestTighteningWithdrawsTheAlertsOfThatSource(t *testing.T) {
 	w.rule("notify slack")
 	w.chat("Quillon", "can you bring the marzipan?")
 	w.pass(10 * time.Minute)
-	has(t, w.shown, alertPrefix+"Quillon")
+	testenv.Contains(t, w.shown, alertPrefix+"Quillon")
 	w.allow("github", api.CountMode)
 	w.allow("slack", api.AgentMode)
 	equal(t, "withdrawn early", len(w.closed), 0)
 	w.allow("slack", api.CountMode)
-	has(t, w.closed, "[1]")
+	testenv.Contains(t, w.closed, "[1]")
 	equal(t, "what Omarchy is told", w.awaitFile("dismissed"), alertPrefix+"\n")
 }

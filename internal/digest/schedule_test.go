@@ -23,7 +23,7 @@ func TestAReviewWaitsForQuietButNotForEver(t *testing.T) {
 	w.digests(0)
 	w.pass(time.Second)
 	equal(t, "the trigger", w.digests(1)[0].Trigger, quietTrigger)
-	has(t, w.shown, "Your digest is ready", "Needs you: 2", "Opens:digest", "!ledger")
+	testenv.Contains(t, w.shown, "Your digest is ready", "Needs you: 2", "Opens:digest", "!ledger")
 
 	for range 12 {
 		w.fail()
@@ -40,9 +40,9 @@ func TestAChatHasItsOwnWindowAndOneMessageMakesNoDigest(t *testing.T) {
 	w.chat("Renzo", "one", "two", "three")
 	w.fail()
 	w.pass(time.Minute)
-	has(t, w.digests(1), "ledger", "Ilka", "!Renzo")
+	testenv.Contains(t, w.digests(1), "ledger", "Ilka", "!Renzo")
 	w.pass(4 * time.Minute)
-	has(t, w.digests(2)[0], "Renzo")
+	testenv.Contains(t, w.digests(2)[0], "Renzo")
 }
 
 func TestAConversationsDigestIsRefreshedWithinTheLimits(t *testing.T) {
@@ -52,9 +52,9 @@ func TestAConversationsDigestIsRefreshedWithinTheLimits(t *testing.T) {
 	}{
 		"unread for under an hour": {func(w *world) { w.pass(50 * time.Minute) }, 1},
 		"unread for over an hour":  {func(w *world) { w.pass(56 * time.Minute) }, 2},
-		"read just now":            {func(w *world) { must(w.Read(w.ctx, 0))(w.t); w.pass(9 * time.Minute) }, 1},
-		"read a while ago":         {func(w *world) { must(w.Read(w.ctx, 0))(w.t); w.pass(11 * time.Minute) }, 2},
-		"rated":                    {func(w *world) { must(w.Mark(w.ctx, api.EntryMark{ID: 1, Mark: api.MarkUseful}))(w.t) }, 2},
+		"read just now":            {func(w *world) { testenv.Value(w.Read(w.ctx, 0))(w.t); w.pass(9 * time.Minute) }, 1},
+		"read a while ago":         {func(w *world) { testenv.Value(w.Read(w.ctx, 0))(w.t); w.pass(11 * time.Minute) }, 2},
+		"rated":                    {func(w *world) { testenv.Value(w.Mark(w.ctx, api.EntryMark{ID: 1, Mark: api.MarkUseful}))(w.t) }, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -66,7 +66,7 @@ func TestAConversationsDigestIsRefreshedWithinTheLimits(t *testing.T) {
 			newest := w.digests(c.digests)[0]
 			equal(t, "the evidence", len(newest.Evidence()), 6/c.digests)
 			equal(t, "read", newest.Read, 0)
-			has(t, newest, "send the keys")
+			testenv.Contains(t, newest, "send the keys")
 		})
 	}
 }
@@ -89,11 +89,11 @@ func TestDoNotDisturbPausesReviewsAndItsEndMakesOneEvenAcrossARestart(t *testing
 	w.chat("Ilka", "one", "two")
 	w.notify("Obsidian", "Vault synced with conflicts", "notes.md")
 	w.digests(0)
-	equal(t, "the strip", must(w.Home(w.ctx))(t).Activity.Text, "Do Not Disturb · 3 items waiting")
+	equal(t, "the strip", testenv.Value(w.Home(w.ctx))(t).Activity.Text, "Do Not Disturb · 3 items waiting")
 	w.restart()
 	testenv.Must(t, w.setDND(w.ctx, false))
 	w.pass(time.Hour)
-	has(t, w.digests(1), "dnd-ended", "focus-reentry", "ledger", "Ilka", "Obsidian N:1", "!conflicts")
+	testenv.Contains(t, w.digests(1), "dnd-ended", "focus-reentry", "ledger", "Ilka", "Obsidian N:1", "!conflicts")
 }
 
 func TestAWaitSurvivesARestartASuspendAndAClockSetBack(t *testing.T) {
@@ -125,7 +125,7 @@ func TestAfterASuspendTheNetworkComesFirstThenTheSourcesThenTheDailyReview(t *te
 	w.pass(15 * time.Second)
 	f.err, f.records = nil, []evidence.Record{w.record("Came in the night")}
 	w.pass(30 * time.Second)
-	has(t, w.digests(1)[0], "Trigger:daily", "Came in the night", "!unreachable")
+	testenv.Contains(t, w.digests(1)[0], "Trigger:daily", "Came in the night", "!unreachable")
 }
 
 func TestReviewsKeepTheirGapAndTheDaysBudget(t *testing.T) {
@@ -138,7 +138,7 @@ func TestReviewsKeepTheirGapAndTheDaysBudget(t *testing.T) {
 		w.pass(step.wait)
 		w.digests(step.digests)
 	}
-	has(t, must(w.Home(w.ctx))(t).Activity, "used up")
+	testenv.Contains(t, testenv.Value(w.Home(w.ctx))(t).Activity, "used up")
 	w.generate()
 	w.fail()
 	w.restart()
@@ -151,7 +151,7 @@ func TestReviewsKeepTheirGapAndTheDaysBudget(t *testing.T) {
 
 func TestTheDailyReviewRunsOnceADayByTheLocalClock(t *testing.T) {
 	w := newWorld(t)
-	berlin := must(time.LoadLocation("Europe/Berlin"))(t)
+	berlin := testenv.Value(time.LoadLocation("Europe/Berlin"))(t)
 	w.setClock(time.Date(2027, 3, 27, 10, 0, 0, 0, berlin))
 	w.configure("digest.daily_at = '08:30'")
 	w.chat("Ilka", "one")
@@ -176,7 +176,7 @@ func TestNothingIsAutomaticWhenThatIsOff(t *testing.T) {
 	testenv.Must(t, w.setDND(w.ctx, false))
 	w.pass(2 * time.Hour)
 	w.digests(0)
-	has(t, w.generate(), "ledger")
+	testenv.Contains(t, w.generate(), "ledger")
 }
 
 func TestASourceIsSyncedOnItsTimeAndReportsAThingOnce(t *testing.T) {
@@ -189,14 +189,14 @@ func TestASourceIsSyncedOnItsTimeAndReportsAThingOnce(t *testing.T) {
 
 	f.records[0].Title = "Backup failed on nas again"
 	w.pass(6 * time.Minute)
-	has(t, w.digests(2)[0], "again")
+	testenv.Contains(t, w.digests(2)[0], "again")
 
 	testenv.Must(t, w.Erase(w.ctx, "all"))
 	w.pass(time.Hour)
 	w.digests(0)
 
 	f.err = errors.New("the host is down")
-	has(t, must(w.Now(w.ctx, api.DigestRequest{}))(t).Text, "calendar could not be checked: the host is down")
+	testenv.Contains(t, testenv.Value(w.Now(w.ctx, api.DigestRequest{}))(t).Text, "calendar could not be checked: the host is down")
 }
 
 func TestACriticalEventAlertsAndUrgentWordsDoNot(t *testing.T) {
@@ -210,7 +210,7 @@ func TestACriticalEventAlertsAndUrgentWordsDoNot(t *testing.T) {
 	low.Urgency, low.Kind = intake.Critical, intake.System
 	testenv.Must(t, w.Event(w.ctx, "power", low))
 	w.pass(30 * time.Second)
-	has(t, w.shown, "Battery is at 5%", "Urgent:true", "Transient:true")
+	testenv.Contains(t, w.shown, "Battery is at 5%", "Urgent:true", "Transient:true")
 }
 
 func TestAnAlertOnALockedScreenQuotesNothing(t *testing.T) {
@@ -219,8 +219,8 @@ func TestAnAlertOnALockedScreenQuotesNothing(t *testing.T) {
 	w.rule("notify slack")
 	w.chat("Ilka", "the gate is open")
 	w.pass(5 * time.Minute)
-	has(t, w.shown, "Something needs you", "Urgent:true", "Opens:digest", "!Ilka", "!gate")
-	has(t, w.digests(1), "gate is open")
+	testenv.Contains(t, w.shown, "Something needs you", "Urgent:true", "Opens:digest", "!Ilka", "!gate")
+	testenv.Contains(t, w.digests(1), "gate is open")
 }
 
 func TestADigestWhoseEvidenceIsGoneIsNotRefreshedAway(t *testing.T) {
@@ -231,7 +231,7 @@ func TestADigestWhoseEvidenceIsGoneIsNotRefreshedAway(t *testing.T) {
 	w.pass(time.Minute)
 	w.chat("Ilka", "four", "five", "six")
 	w.pass(5 * time.Minute)
-	has(t, w.digests(2)[1], "bring the keys")
+	testenv.Contains(t, w.digests(2)[1], "bring the keys")
 }
 
 func TestAnAppointmentComesUpAQuarterOfAnHourBeforeWhereverItMoves(t *testing.T) {
@@ -240,32 +240,32 @@ func TestAnAppointmentComesUpAQuarterOfAnHourBeforeWhereverItMoves(t *testing.T)
 	meeting.Starts, meeting.Intent = w.now().Add(3*time.Hour), intake.Meeting
 	f := &feed{records: []evidence.Record{meeting}}
 	w.sources = []Source{f}
-	has(t, w.generate(), "Roof survey", "event-prep")
-	has(t, must(w.Reviews(w.ctx))(t), "At 12:45")
+	testenv.Contains(t, w.generate(), "Roof survey", "event-prep")
+	testenv.Contains(t, testenv.Value(w.Reviews(w.ctx))(t), "At 12:45")
 
 	f.records[0].Starts = w.now().Add(2 * time.Hour)
 	w.pass(104 * time.Minute)
 	w.digests(1)
 	w.pass(time.Hour)
 	equal(t, "its time", w.digests(2)[0].Created.UTC().Format("15:04"), "11:45")
-	has(t, w.shown, "Roof survey call", "Urgent:true")
+	testenv.Contains(t, w.shown, "Roof survey call", "Urgent:true")
 }
 
 func TestRulesApplyInPriorityOrderAndManualRunsSkipThem(t *testing.T) {
 	w := newWorld(t)
 	w.rule("ignore slack")
-	must(w.SaveRule(w.ctx, api.Rule{Action: api.RuleNotify, Priority: 90, Match: api.RuleMatch{From: []string{"ilka"}}}))(t)
+	testenv.Value(w.SaveRule(w.ctx, api.Rule{Action: api.RuleNotify, Priority: 90, Match: api.RuleMatch{From: []string{"ilka"}}}))(t)
 	w.chat("Renzo", "one", "two", "three")
 	w.chat("Ilka", "the gate is open")
-	preview := must(w.DraftRule(w.ctx, api.DraftRequest{Text: "hold slack or discord from Renzo"}))(t)
-	has(t, preview, "Matches 3 of the last 4", "Rule 1", "(3 now); that one wins", "Discord is at Count only")
+	preview := testenv.Value(w.DraftRule(w.ctx, api.DraftRequest{Text: "hold slack or discord from Renzo"}))(t)
+	testenv.Contains(t, preview, "Matches 3 of the last 4", "Rule 1", "(3 now); that one wins", "Discord is at Count only")
 	w.pass(5 * time.Minute)
-	has(t, w.digests(1), "gate is open", "!Renzo")
-	has(t, w.shown, "gate is open", "Urgent:true")
-	has(t, must(w.Timeline(w.ctx, api.TimelineQuery{Text: "renzo"}))(t).Episodes, "Ignored by rule 1")
+	testenv.Contains(t, w.digests(1), "gate is open", "!Renzo")
+	testenv.Contains(t, w.shown, "gate is open", "Urgent:true")
+	testenv.Contains(t, testenv.Value(w.Timeline(w.ctx, api.TimelineQuery{Text: "renzo"}))(t).Episodes, "Ignored by rule 1")
 
 	w.chat("Renzo", "four")
-	has(t, w.generate(), "Renzo")
+	testenv.Contains(t, w.generate(), "Renzo")
 }
 
 func TestAHeldReviewCanBeHiddenRestoredAndCancelled(t *testing.T) {
@@ -277,24 +277,24 @@ func TestAHeldReviewCanBeHiddenRestoredAndCancelled(t *testing.T) {
 	w.pass(time.Minute)
 	change := func(do string, notices int) {
 		t.Helper()
-		reviews := must(w.Reviews(w.ctx))(t)
+		reviews := testenv.Value(w.Reviews(w.ctx))(t)
 		equal(t, "reviews", len(reviews), 1)
 		testenv.Must(t, w.ChangeReview(w.ctx, api.ReviewChange{ID: reviews[0].ID, Do: do}))
-		equal(t, "notices", len(must(w.Home(w.ctx))(t).Reviews), notices)
+		equal(t, "notices", len(testenv.Value(w.Home(w.ctx))(t).Reviews), notices)
 	}
 	change("hide", 0)
 	change("restore", 1)
 	change("hide", 0)
 	w.digests(0)
 	w.pass(time.Hour)
-	has(t, w.digests(1), "Trigger:watch", "#100", "#101")
+	testenv.Contains(t, w.digests(1), "Trigger:watch", "#100", "#101")
 
 	w.fail()
 	w.pass(time.Minute)
 	change("cancel", 0)
 	w.pass(3 * time.Hour)
 	w.digests(1)
-	has(t, w.generate(), "#102")
+	testenv.Contains(t, w.generate(), "#102")
 }
 
 func TestASnoozedEntryComesBack(t *testing.T) {
@@ -302,19 +302,19 @@ func TestASnoozedEntryComesBack(t *testing.T) {
 	w.fail()
 	id := w.generate().Sections[0].Entries[0].ID
 	for until, want := range map[string]string{"": "11:00", "90m": "11:30", "2:30pm": "14:30", "09:00": "Tue 09:00", "tomorrow": "Tue 09:00", "3d": "Thu 10:00"} {
-		equal(t, until, must(w.Mark(w.ctx, api.EntryMark{ID: id, Mark: api.MarkSnoozed, Until: until}))(t).Status, "Snoozed until "+want)
+		equal(t, until, testenv.Value(w.Mark(w.ctx, api.EntryMark{ID: id, Mark: api.MarkSnoozed, Until: until}))(t).Status, "Snoozed until "+want)
 	}
 	for _, until := range []string{"5", "-1h", "31d", "soon"} {
 		_, err := w.Mark(w.ctx, api.EntryMark{ID: id, Mark: api.MarkSnoozed, Until: until})
-		has(t, err, "cannot snooze")
+		testenv.Contains(t, err, "cannot snooze")
 	}
-	must(w.Mark(w.ctx, api.EntryMark{ID: id, Mark: api.MarkSnoozed}))(t)
+	testenv.Value(w.Mark(w.ctx, api.EntryMark{ID: id, Mark: api.MarkSnoozed}))(t)
 	w.restart()
 	w.pass(59 * time.Minute)
-	equal(t, "unread", must(w.Home(w.ctx))(t).Unread, 0)
+	equal(t, "unread", testenv.Value(w.Home(w.ctx))(t).Unread, 0)
 	w.pass(time.Minute)
-	equal(t, "unread", must(w.Home(w.ctx))(t).Unread, 1)
-	has(t, w.shown, "Back from snooze")
+	equal(t, "unread", testenv.Value(w.Home(w.ctx))(t).Unread, 1)
+	testenv.Contains(t, w.shown, "Back from snooze")
 }
 
 func TestFeedbackCountsOnceAndBendsTheQuietWindow(t *testing.T) {
@@ -324,10 +324,10 @@ func TestFeedbackCountsOnceAndBendsTheQuietWindow(t *testing.T) {
 	}
 	for _, e := range w.generate().Sections[0].Entries {
 		for _, mark := range []api.Mark{api.MarkUseful, api.MarkNotUseful, api.MarkNotUseful} {
-			must(w.Mark(w.ctx, api.EntryMark{ID: e.ID, Mark: mark}))(t)
+			testenv.Value(w.Mark(w.ctx, api.EntryMark{ID: e.ID, Mark: mark}))(t)
 		}
 	}
-	has(t, must(w.Calibration(w.ctx))(t), "Read:1", " Useful:0", "NotUseful:4", "later")
+	testenv.Contains(t, testenv.Value(w.Calibration(w.ctx))(t), "Read:1", " Useful:0", "NotUseful:4", "later")
 	w.fail()
 	w.pass(67 * time.Second)
 	w.digests(1)
@@ -344,12 +344,12 @@ func TestAFloodIsCountedInFullAndPushesOutNothingElse(t *testing.T) {
 	}
 	testenv.Must(t, w.Hear(w.ctx, flood))
 	d := w.generate()
-	has(t, d.Sections[0].Entries[0], "ledger")
+	testenv.Contains(t, d.Sections[0].Entries[0], "ledger")
 	equal(t, "accounted for", len(w.digests(1)[0].Evidence())+d.More[0].N, len(flood)+1)
-	equal(t, "the backlog", must(w.Home(w.ctx))(t).Backlog, 0)
+	equal(t, "the backlog", testenv.Value(w.Home(w.ctx))(t).Backlog, 0)
 
 	testenv.Must(t, w.update(w.ctx, func(tx *sql.Tx, _ *state) error { return evidence.Prune(tx, time.Time{}, 100) }))
-	has(t, must(w.evidence.Sources(w.ctx))(t), "Slack Count:99", "GitHub Count:1")
+	testenv.Contains(t, testenv.Value(w.evidence.Sources(w.ctx))(t), "Slack Count:99", "GitHub Count:1")
 }
 
 func TestWhatNeedsTheUserAndFindsNoRoomIsInTheNextDigest(t *testing.T) {

@@ -51,8 +51,8 @@ func newWorld(t *testing.T, settings ...string) *world {
 	dirs := w.bin.Dirs()
 	testenv.Must(t, dirs.Create())
 	w.configure(settings...)
-	cfg := must(config.Open(dirs.ConfigFile()))(t)
-	db := must(store.Open(w.ctx, dirs.Database()))(t)
+	cfg := testenv.Value(config.Open(dirs.ConfigFile()))(t)
+	db := testenv.Value(store.Open(w.ctx, dirs.Database()))(t)
 	t.Cleanup(func() { db.Close() })
 	runner := w.bin.Runner()
 	noBus := func() (*dbus.Conn, error) { return nil, os.ErrNotExist }
@@ -79,14 +79,6 @@ func newWorld(t *testing.T, settings ...string) *world {
 
 const withModel = "model = 'local/mock'"
 
-func must[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		testenv.Must(t, err)
-		return v
-	}
-}
-
 func (w *world) configure(settings ...string) {
 	source := "providers.local.base_url = '" + w.model.URL + "'\n" + strings.Join(settings, "\n") + "\n"
 	testenv.Must(w.t, os.WriteFile(w.bin.Dirs().ConfigFile(), []byte(source), 0o600))
@@ -108,9 +100,9 @@ func (w *world) setClock(to time.Time) {
 func (w *world) jump(by time.Duration) (next time.Time) {
 	w.t.Helper()
 	w.setClock(w.now().Add(by))
-	must(w.tick(w.ctx))(w.t)
+	testenv.Value(w.tick(w.ctx))(w.t)
 	w.background.Wait()
-	return must(w.tick(w.ctx))(w.t)
+	return testenv.Value(w.tick(w.ctx))(w.t)
 }
 
 // pass lets time go by. The scheduler runs only when it asked to be woken.
@@ -133,7 +125,7 @@ func (w *world) restart() {
 
 func (w *world) allow(source string, mode api.PrivacyMode) {
 	w.t.Helper()
-	must(w.SetPrivacy(w.ctx, api.PrivacyChange{Source: source, Mode: mode}))(w.t)
+	testenv.Value(w.SetPrivacy(w.ctx, api.PrivacyChange{Source: source, Mode: mode}))(w.t)
 }
 
 func (w *world) item(app, summary, body string) intake.Item {
@@ -163,13 +155,13 @@ func (w *world) fail() { w.github(fmt.Sprintf("Build failed on tarn/ledger#%d", 
 
 func (w *world) rule(words string) {
 	w.t.Helper()
-	must(w.SaveRule(w.ctx, must(w.DraftRule(w.ctx, api.DraftRequest{Text: words}))(w.t).Rule))(w.t)
+	testenv.Value(w.SaveRule(w.ctx, testenv.Value(w.DraftRule(w.ctx, api.DraftRequest{Text: words}))(w.t).Rule))(w.t)
 }
 
 // digests checks how many digests there are, and returns them, newest first, unread.
 func (w *world) digests(want int) []archive.Digest {
 	w.t.Helper()
-	all := must(w.archive.List(w.ctx))(w.t)
+	all := testenv.Value(w.archive.List(w.ctx))(w.t)
 	for i := range all {
 		testenv.Must(w.t, w.archive.Fill(w.ctx, &all[i]))
 	}
@@ -181,16 +173,16 @@ func (w *world) digests(want int) []archive.Digest {
 
 func (w *world) generate() api.Digest {
 	w.t.Helper()
-	result := must(w.Now(w.ctx, api.DigestRequest{}))(w.t)
+	result := testenv.Value(w.Now(w.ctx, api.DigestRequest{}))(w.t)
 	if result.ID == 0 {
 		w.t.Fatal(result.Text)
 	}
-	return must(w.Read(w.ctx, result.ID))(w.t)
+	return testenv.Value(w.Read(w.ctx, result.ID))(w.t)
 }
 
 func (w *world) onDisk(s string) bool {
-	for _, file := range must(filepath.Glob(w.bin.Dirs().Database() + "*"))(w.t) {
-		if strings.Contains(strings.ToLower(string(must(os.ReadFile(file))(w.t))), strings.ToLower(s)) {
+	for _, file := range testenv.Value(filepath.Glob(w.bin.Dirs().Database() + "*"))(w.t) {
+		if strings.Contains(strings.ToLower(string(testenv.Value(os.ReadFile(file))(w.t))), strings.ToLower(s)) {
 			return true
 		}
 	}
@@ -201,16 +193,6 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s is %v, not %v", what, got, want)
-	}
-}
-
-func has(t *testing.T, got any, want ...string) {
-	t.Helper()
-	for _, part := range want {
-		wanted, missing := strings.CutPrefix(part, "!")
-		if shown := fmt.Sprintf("%+v", got); strings.Contains(shown, wanted) == missing {
-			t.Errorf("%q does not hold of:\n%s", part, shown)
-		}
 	}
 }
 

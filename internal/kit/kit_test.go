@@ -75,15 +75,6 @@ func (a *agent) blocks(line string, more ...object) bool {
 	return strings.Contains(a.send(beforeTool, append(more, bash(line))...), `"block"`)
 }
 
-func expect(t *testing.T, got string, want ...string) {
-	t.Helper()
-	for _, part := range want {
-		if unwanted, negated := strings.CutPrefix(part, "!"); negated == strings.Contains(got, unwanted) {
-			t.Errorf("want %q in: %s", part, got)
-		}
-	}
-}
-
 func TestEveryDestructiveExampleIsCaughtAndNoOther(t *testing.T) {
 	a := newAgent(t, clients.Claude)
 	examples, err := os.ReadFile("../gate/shell/testdata/shell-commands.jsonl")
@@ -105,10 +96,10 @@ func TestRemovingWhatABuildMadePassesUntouched(t *testing.T) {
 		a.bin.Write("project/"+file, "made")
 	}
 	for _, line := range []string{"rm -rf dist node_modules build", "go test >test.log", "find . -name __pycache__ -exec rm -r {} +", "git merge --abort"} {
-		expect(t, a.send(beforeTool, bash(line)), "!Otomo")
+		testenv.Contains(t, a.send(beforeTool, bash(line)), "!Otomo")
 	}
 	a.bin.Write("project/build/plan.md", "written")
-	expect(t, a.send(beforeTool, bash("rm -rf build")), "git does not ignore", "otomo undo", "!permissionDecision")
+	testenv.Contains(t, a.send(beforeTool, bash("rm -rf build")), "git does not ignore", "otomo undo", "!permissionDecision")
 }
 
 func TestEachClientIsAskedInItsOwnWay(t *testing.T) {
@@ -117,7 +108,7 @@ func TestEachClientIsAskedInItsOwnWay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAgent(t, name)
-			expect(t, a.send(beforeTool, bash("git push --force"), object{"can_ask": true}), want, "commits on the remote")
+			testenv.Contains(t, a.send(beforeTool, bash("git push --force"), object{"can_ask": true}), want, "commits on the remote")
 		})
 	}
 }
@@ -127,7 +118,7 @@ func TestAToolsOwnFolderAndVariablesCount(t *testing.T) {
 	for _, input := range []object{{"cwd": "~"}, {"workdir": ".."}, {"env": object{"F": "../notes.txt"}, "command": `rm "$F"`}} {
 		call := object{"command": "rm notes.txt"}
 		maps.Copy(call, input)
-		expect(t, a.send(beforeTool, object{"tool_name": "bash", "tool_input": call}), `"block"`, "/home/notes.txt is outside")
+		testenv.Contains(t, a.send(beforeTool, object{"tool_name": "bash", "tool_input": call}), `"block"`, "/home/notes.txt is outside")
 	}
 }
 
@@ -207,7 +198,7 @@ git remote set-url origin https://example.org/x`, "\n") {
 			t.Errorf("%q was blocked", line)
 		}
 	}
-	expect(t, a.send(beforeTool, object{"tool_name": "write", "tool_input": object{"path": "~/.gnupg/gpg.conf"}}), `"block"`)
+	testenv.Contains(t, a.send(beforeTool, object{"tool_name": "write", "tool_input": object{"path": "~/.gnupg/gpg.conf"}}), `"block"`)
 	if a.blocks("gpgconf --kill all", object{"session_id": "another"}) {
 		t.Error("another session was stopped too")
 	}
@@ -260,7 +251,7 @@ func TestAHardStopNotifiesOnce(t *testing.T) {
 	if len(shown) != 1 {
 		t.Fatalf("%d notifications were shown", len(shown))
 	}
-	expect(t, <-shown, "Pi needs you")
+	testenv.Contains(t, <-shown, "Pi needs you")
 }
 
 func TestReadOnlyIsOptInAndLetsReadsThrough(t *testing.T) {
@@ -276,7 +267,7 @@ func TestReadOnlyIsOptInAndLetsReadsThrough(t *testing.T) {
 		}
 	}
 	a.Config.Kit.ReadOnly, a.Environ = false, append(a.Environ, "OTOMO_KIT=read-only")
-	expect(t, a.send(beforeTool, object{"tool_name": "apply_patch", "tool_input": object{"command": "*** Add File: a\r\n"}}), `"block"`)
+	testenv.Contains(t, a.send(beforeTool, object{"tool_name": "apply_patch", "tool_input": object{"command": "*** Add File: a\r\n"}}), `"block"`)
 }
 
 func TestNotesAreRedactedSharedAndRecalledWithinBounds(t *testing.T) {
@@ -293,18 +284,18 @@ func TestNotesAreRedactedSharedAndRecalledWithinBounds(t *testing.T) {
 
 	a.Client, _ = clients.Find(clients.Codex)
 	ask := func(prompt string) string { return a.send(userPrompt, object{"prompt": prompt}) }
-	expect(t, ask("the login"), "!login")
+	testenv.Contains(t, ask("the login"), "!login")
 	a.Config.Kit.Recall = config.RecallOnce
-	expect(t, ask("the login"), "Pi changed src/login.go; committed “Retry the login”", "[redacted]", "!hunter2")
-	expect(t, ask("the cache"), "!cache")
+	testenv.Contains(t, ask("the login"), "Pi changed src/login.go; committed “Retry the login”", "[redacted]", "!hunter2")
+	testenv.Contains(t, ask("the cache"), "!cache")
 	a.Config.Kit.Recall = config.RecallEveryTurn
 	if reply := ask("the cache, and the login"); len(reply) > recallBytes+400 {
 		t.Errorf("%d bytes were recalled", len(reply))
 	} else {
-		expect(t, reply, "cache.go", "!login")
+		testenv.Contains(t, reply, "cache.go", "!login")
 	}
 	a.dir = a.bin.Home
-	expect(t, a.send(userPrompt, object{"prompt": "the login", "session_id": "elsewhere"}), "!login")
+	testenv.Contains(t, a.send(userPrompt, object{"prompt": "the login", "session_id": "elsewhere"}), "!login")
 }
 
 func TestWorkInFlightOutlastsCompaction(t *testing.T) {
@@ -314,11 +305,11 @@ func TestWorkInFlightOutlastsCompaction(t *testing.T) {
 	a.send(turnEnd)
 	a.send(userPrompt, object{"prompt": "second task"})
 	a.edited("two.txt")
-	expect(t, a.send(compacting), "one.txt", "two.txt", "second task", "!hookSpecificOutput")
-	expect(t, a.send(sessionStart, object{"source": "compact"}), "additionalContext", "one.txt", "two.txt")
-	expect(t, a.ran("ls", "", false), "!two.txt")
+	testenv.Contains(t, a.send(compacting), "one.txt", "two.txt", "second task", "!hookSpecificOutput")
+	testenv.Contains(t, a.send(sessionStart, object{"source": "compact"}), "additionalContext", "one.txt", "two.txt")
+	testenv.Contains(t, a.ran("ls", "", false), "!two.txt")
 	a.send(compacting)
-	expect(t, a.ran("ls", "", false), "two.txt")
+	testenv.Contains(t, a.ran("ls", "", false), "two.txt")
 }
 
 func TestCodexOutputIsFoldedOnlyWithItsStatus(t *testing.T) {
@@ -328,21 +319,21 @@ func TestCodexOutputIsFoldedOnlyWithItsStatus(t *testing.T) {
 		fmt.Fprintf(&output, "=== RUN   Test%d\n--- PASS: Test%d (0.00s)\n", i, i)
 	}
 	call := object{"tool_response": output.String(), "tool_use_id": "call_1", "transcript_path": a.bin.Write("log.jsonl", "")}
-	expect(t, a.send(afterTool, bash("go test -v"), call), "!stopReason")
+	testenv.Contains(t, a.send(afterTool, bash("go test -v"), call), "!stopReason")
 	a.bin.Write("log.jsonl", `{"payload":{"item":{"id":"call_1","exit_code":7}}}`+"\n"+`{"payload":{"item":{"id":"call_12","exit_code":0}}}`)
-	expect(t, a.send(afterTool, bash("go test -v"), call), "exited with code 7", "otomo output", "!Test50")
+	testenv.Contains(t, a.send(afterTool, bash("go test -v"), call), "exited with code 7", "otomo output", "!Test50")
 	// Codex would cut the middle out of a longer replacement.
 	for i := range 300 {
 		fmt.Fprintf(&output, "    a_test.go:%d: got one thing, want another\n", i)
 	}
-	expect(t, a.send(afterTool, bash("go test -v"), call, object{"tool_response": output.String()}), "!stopReason")
+	testenv.Contains(t, a.send(afterTool, bash("go test -v"), call, object{"tool_response": output.String()}), "!stopReason")
 }
 
 func TestWhatAScriptReadsIsNotFolded(t *testing.T) {
 	a := newAgent(t, clients.Pi)
 	noise := object{"tool_response": strings.Repeat("ok  \tshop/pay\t0.008s\n", 100)}
-	expect(t, a.send(afterTool, bash("go test ./..."), noise), "folded")
-	expect(t, a.send(afterTool, bash("go test ./..."), noise, object{"for_script": true}), "!folded")
+	testenv.Contains(t, a.send(afterTool, bash("go test ./..."), noise), "folded")
+	testenv.Contains(t, a.send(afterTool, bash("go test ./..."), noise, object{"for_script": true}), "!folded")
 }
 
 func TestEachFileOfAnEditIsLintedOnce(t *testing.T) {

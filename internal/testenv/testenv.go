@@ -111,10 +111,7 @@ func (b *Bin) Sandbox() {
 // Write creates a file and its folders under the home, and returns its path.
 func (b *Bin) Write(name, content string) string {
 	b.t.Helper()
-	path := filepath.Join(b.Home, name)
-	Must(b.t, os.MkdirAll(filepath.Dir(path), 0o700))
-	Must(b.t, os.WriteFile(path, []byte(content), 0o644))
-	return path
+	return Write(b.t, filepath.Join(b.Home, name), content)
 }
 
 // Bus starts a real session bus that activates no services, adds it to the
@@ -137,12 +134,4 @@ func (b *Bin) Bus() string {
 	address = strings.TrimSpace(address)
 	b.Env = append(b.Env, "DBUS_SESSION_BUS_ADDRESS="+address)
 	return address
-}
-
-// Must stops the test at an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -71,32 +71,9 @@ func (w *world) onDisk(t *testing.T, s string) bool {
 	return false
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	testenv.Must(t, err)
-	return string(content)
-}
+var contains, lacks, read = testenv.Contains, testenv.Lacks, testenv.Read
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func contains(t *testing.T, got string, want ...string) {
-	t.Helper()
-	for _, part := range want {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is not in:\n%s", part, got)
-		}
-	}
-}
-
-func lacks(t *testing.T, got string, unwanted ...string) {
-	t.Helper()
-	for _, part := range unwanted {
-		if strings.Contains(got, part) {
-			t.Errorf("%q is in:\n%s", part, got)
-		}
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,9 +23,7 @@ func verdictOn(it Item) verdict {
 }
 
 func lines(t testing.TB, path string) []string {
-	content, err := os.ReadFile(path)
-	testenv.Must(t, err)
-	return strings.Split(strings.TrimSpace(string(content)), "\n")
+	return strings.Split(strings.TrimSpace(testenv.Read(t, path)), "\n")
 }
 
 // sent builds a notification from the first three fields of a line of testdata/cases.txt.

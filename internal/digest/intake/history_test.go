@@ -11,9 +11,7 @@ import (
 )
 
 func write(t *testing.T, home, name, content string) {
-	path := filepath.Join(stateDir(home), name)
-	testenv.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	testenv.Must(t, os.WriteFile(path, []byte(content), 0o600))
+	testenv.Write(t, filepath.Join(stateDir(home), name), content)
 }
 
 func TestHistoryIsReadInEveryGeneration(t *testing.T) {

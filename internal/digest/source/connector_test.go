@@ -89,33 +89,33 @@ func TestTheSkillsConnectorInstallsYieldsEvidenceAndIsDeletedWithItsSecret(t *te
 		}
 		fmt.Fprintf(out, `{"name": "ama", "events": [{"id": 7, "state": "down", "monitor": "Shop", "at": "2027-03-22T08:40:00Z", "reason": "seen with %s"}]}`, token)
 	})
-	w.has(w.install(example()), "Installed:true", "its tests pass", "reports a service that is down")
-	w.has(fmt.Sprint(w.internet.Requests()), "[]")
-	w.has(w.enable("uptime"), "not switched on: it needs a value for API token")
-	w.has(w.set("uptime", "token", "wrong"), "Enabled:false", "Set:true", "!wrong")
-	w.has(w.enable("uptime"), "not switched on: Uptime refused the token")
+	testenv.Contains(w.t, w.install(example()), "Installed:true", "its tests pass", "reports a service that is down")
+	testenv.Contains(w.t, fmt.Sprint(w.internet.Requests()), "[]")
+	testenv.Contains(w.t, w.enable("uptime"), "not switched on: it needs a value for API token")
+	testenv.Contains(w.t, w.set("uptime", "token", "wrong"), "Enabled:false", "Set:true", "!wrong")
+	testenv.Contains(w.t, w.enable("uptime"), "not switched on: Uptime refused the token")
 	w.set("uptime", "token", token)
-	w.has(w.enable("uptime"), "Health:ok")
+	testenv.Contains(w.t, w.enable("uptime"), "Health:ok")
 	w.restart()
-	w.has(w.sync("uptime"), "Health:ok")
-	w.has(w.evidence(), "Shop is down", "https://uptime.example/events/7", "!"+token)
-	w.has(strings.Join(w.internet.Requests(), " "), "since=2027-03-21T09", "since=2027-03-22T08%3A40")
+	testenv.Contains(w.t, w.sync("uptime"), "Health:ok")
+	testenv.Contains(w.t, w.evidence(), "Shop is down", "https://uptime.example/events/7", "!"+token)
+	testenv.Contains(w.t, strings.Join(w.internet.Requests(), " "), "since=2027-03-21T09", "since=2027-03-22T08%3A40")
 
 	t.Log("a new version keeps the secret only if it asks for the same")
-	w.has(w.install(example().with("main.py", "back up", "back  up")), "its tests failed", "AssertionError")
-	w.has(w.sync("uptime"), "Health:ok")
-	w.has(w.install(example().with("main.py", "import sys", "import sys, os")), "Installed:true")
-	w.has(w.sync("uptime")+w.keyFile(), "uptime is off", token)
-	w.has(w.install(example().with("connector.json", `"api.uptime.example"`, `"api.uptime.example", "other.example"`)), "Installed:true")
-	w.has(w.keyFile(), "!"+token)
+	testenv.Contains(w.t, w.install(example().with("main.py", "back up", "back  up")), "its tests failed", "AssertionError")
+	testenv.Contains(w.t, w.sync("uptime"), "Health:ok")
+	testenv.Contains(w.t, w.install(example().with("main.py", "import sys", "import sys, os")), "Installed:true")
+	testenv.Contains(w.t, w.sync("uptime")+w.keyFile(), "uptime is off", token)
+	testenv.Contains(w.t, w.install(example().with("connector.json", `"api.uptime.example"`, `"api.uptime.example", "other.example"`)), "Installed:true")
+	testenv.Contains(w.t, w.keyFile(), "!"+token)
 
 	t.Log("its secret can be deleted even after its folder was")
 	w.set("uptime", "token", token)
 	testenv.Must(t, os.RemoveAll(w.shelf.Dir))
 	w.restart()
-	w.has(says(w.List(w.ctx)), "its files are gone")
+	testenv.Contains(w.t, says(w.List(w.ctx)), "its files are gone")
 	testenv.Must(t, w.digest.Erase(w.ctx, "all"))
-	w.has(w.keyFile()+says(w.List(w.ctx)), "!"+token, "!uptime")
+	testenv.Contains(w.t, w.keyFile()+says(w.List(w.ctx)), "!"+token, "!uptime")
 }
 
 func TestAConnectorThatMisbehavesIsStoppedAndTheOthersCarryOn(t *testing.T) {
@@ -124,7 +124,7 @@ func TestAConnectorThatMisbehavesIsStoppedAndTheOthersCarryOn(t *testing.T) {
 	w.bin.Env = append(w.bin.Env, "PRIVATE_VARIABLE=dear-diary")
 	var connections atomic.Int32
 	listen := func(network, address string) net.Addr {
-		listener := must(net.Listen(network, address))(t)
+		listener := testenv.Value(net.Listen(network, address))(t)
 		t.Cleanup(func() { listener.Close() })
 		go func() {
 			if _, err := listener.Accept(); err == nil {
@@ -140,7 +140,7 @@ func TestAConnectorThatMisbehavesIsStoppedAndTheOthersCarryOn(t *testing.T) {
 		http.Redirect(out, r, "https://other.example/", http.StatusFound)
 	})
 	for _, id := range []string{"moody", "steady"} {
-		w.has(w.install(moody(id))+w.enable(id), "Health:ok")
+		testenv.Contains(w.t, w.install(moody(id))+w.enable(id), "Health:ok")
 	}
 	for script, want := range map[string]string{
 		"cat " + diary: "No such file",
@@ -174,18 +174,18 @@ func TestAConnectorThatMisbehavesIsStoppedAndTheOthersCarryOn(t *testing.T) {
 	patient := w.shelf.Timeout
 	for _, script := range []string{"trap '' TERM; sleep 1000 & wait", "exec >&-; sleep 1000", "yes >&2"} {
 		w.shelf.Timeout = 200 * time.Millisecond
-		w.has(w.set("moody", "script", script), "did not finish within 200ms")
+		testenv.Contains(w.t, w.set("moody", "script", script), "did not finish within 200ms")
 	}
 	w.shelf.Timeout = patient
-	w.has(w.set("steady", "script", "item still-works"), "Health:ok")
-	w.has(w.evidence(), "still-works", "!leaked", "!dear-diary")
+	testenv.Contains(w.t, w.set("steady", "script", "item still-works"), "Health:ok")
+	testenv.Contains(w.t, w.evidence(), "still-works", "!leaked", "!dear-diary")
 	if connections.Load() != 0 {
 		t.Error("a socket was reached")
 	}
 
 	testenv.Must(t, os.Remove(filepath.Join(w.bin.Dir, "bwrap")))
-	w.has(w.sync("steady"), "Health:failed", "only in a sandbox")
-	w.has(w.install(moody("third")), "only in a sandbox")
+	testenv.Contains(w.t, w.sync("steady"), "Health:failed", "only in a sandbox")
+	testenv.Contains(w.t, w.install(moody("third")), "only in a sandbox")
 }
 
 func TestTheValidatorNamesEachFaultAndInstallsNothing(t *testing.T) {
@@ -209,16 +209,16 @@ func TestTheValidatorNamesEachFaultAndInstallsNothing(t *testing.T) {
 		"SyntaxError":                                 good.with("main.py", "def main():", "def main()"),
 		"it reported success":                         good.with("main.py", `send(type="error", message=str(failure))`, `send(type="done")`),
 	} {
-		w.has(w.install(files), "error: ", want)
+		testenv.Contains(w.t, w.install(files), "error: ", want)
 	}
 	linked, huge := w.write(good), w.write(good)
 	testenv.Must(t, os.Symlink(w.bin.Write("diary", ""), linked+"/link"))
-	w.has(w.installFrom(linked), "link is a link")
+	testenv.Contains(w.t, w.installFrom(linked), "link is a link")
 	testenv.Must(t, os.Truncate(huge+"/test.py", 1<<30))
-	w.has(w.installFrom(huge), "larger than 64 MiB")
+	testenv.Contains(w.t, w.installFrom(huge), "larger than 64 MiB")
 
-	w.has(says(w.shelf.Validate(w.ctx, w.Hub, api.ConnectorFolder{Path: w.write(good.with(manifest, "{", "\ufeff{\r"))})), "Installed:false", `mocked sync gives 1 item, starting with "Shop is down"`)
-	if left := must(os.ReadDir(w.shelf.Dir))(t); len(left) > 0 {
+	testenv.Contains(w.t, says(w.shelf.Validate(w.ctx, w.Hub, api.ConnectorFolder{Path: w.write(good.with(manifest, "{", "\ufeff{\r"))})), "Installed:false", `mocked sync gives 1 item, starting with "Shop is down"`)
+	if left := testenv.Value(os.ReadDir(w.shelf.Dir))(t); len(left) > 0 {
 		t.Errorf("%v was left behind", left)
 	}
 }

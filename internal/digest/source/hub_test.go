@@ -18,6 +18,7 @@ import (
 	"otomo/internal/digest/source/calendar"
 	"otomo/internal/digest/source/feed"
 	"otomo/internal/sys/web/webtest"
+	"otomo/internal/testenv"
 )
 
 // counter returns a source that reports the number after its cursor, in two categories.
@@ -43,36 +44,36 @@ func counter(fails *atomic.Bool) source.Source {
 func TestASourceStartsOffACheckChangesNothingAndTheSetupSurvivesARestart(t *testing.T) {
 	w := newWorld(t, counter(new(atomic.Bool)))
 	name := api.SourceName{Name: "counter"}
-	w.has(says(w.Check(w.ctx, name)), "counted to 1")
-	w.has(w.sync("counter"), "counter is off")
-	w.has(says(w.Get(w.ctx, name)), "Enabled:false", "Health:off")
-	w.has(w.evidence(), "!plain")
+	testenv.Contains(w.t, says(w.Check(w.ctx, name)), "counted to 1")
+	testenv.Contains(w.t, w.sync("counter"), "counter is off")
+	testenv.Contains(w.t, says(w.Get(w.ctx, name)), "Enabled:false", "Health:off")
+	testenv.Contains(w.t, w.evidence(), "!plain")
 
-	w.has(w.enable("Counter"), "Health:ok", "counted to 1")
-	w.has(says(w.Check(w.ctx, name)), "counted")
-	w.has(says(w.Switch(w.ctx, api.SourceSwitch{Name: "counter", Category: "loud", On: true})), "counted to 2")
+	testenv.Contains(w.t, w.enable("Counter"), "Health:ok", "counted to 1")
+	testenv.Contains(w.t, says(w.Check(w.ctx, name)), "counted")
+	testenv.Contains(w.t, says(w.Switch(w.ctx, api.SourceSwitch{Name: "counter", Category: "loud", On: true})), "counted to 2")
 	w.restart()
-	w.has(w.sync("counter"), "counted to 3")
-	w.has(w.evidence(), "plain 1", "!loud 1", "loud 2", "loud 3", "Name:Counter")
+	testenv.Contains(w.t, w.sync("counter"), "counted to 3")
+	testenv.Contains(w.t, w.evidence(), "plain 1", "!loud 1", "loud 2", "loud 3", "Name:Counter")
 
-	w.has(says(w.Switch(w.ctx, api.SourceSwitch{Name: "counter", Category: "lout"})), "use plain or loud")
-	w.has(w.enable("conter"), "use counter")
-	w.has(says(w.Delete(w.ctx, name)), "built in")
-	must(w.digest.SetPrivacy(w.ctx, api.PrivacyChange{Source: "counter", Mode: api.CountMode}))(t)
-	w.has(w.sync("counter"), "Health:failed", "privacy mode keeps no text")
+	testenv.Contains(w.t, says(w.Switch(w.ctx, api.SourceSwitch{Name: "counter", Category: "lout"})), "use plain or loud")
+	testenv.Contains(w.t, w.enable("conter"), "use counter")
+	testenv.Contains(w.t, says(w.Delete(w.ctx, name)), "built in")
+	testenv.Value(w.digest.SetPrivacy(w.ctx, api.PrivacyChange{Source: "counter", Mode: api.CountMode}))(t)
+	testenv.Contains(w.t, w.sync("counter"), "Health:failed", "privacy mode keeps no text")
 }
 
 func TestAFailedSyncShowsAsAFailureUntilItWorksOrIsSwitchedOff(t *testing.T) {
 	var fails atomic.Bool
 	w := newWorld(t, counter(&fails))
 	fails.Store(true)
-	w.has(w.enable("counter"), "Health:failed", "the host is down; so is its mirror")
-	w.has(says(w.digest.Now(w.ctx, api.DigestRequest{})), "counter could not be checked: the host is down")
+	testenv.Contains(w.t, w.enable("counter"), "Health:failed", "the host is down; so is its mirror")
+	testenv.Contains(w.t, says(w.digest.Now(w.ctx, api.DigestRequest{})), "counter could not be checked: the host is down")
 	fails.Store(false)
-	w.has(w.sync("counter")+fmt.Sprint(w.digest.Problems()), "Health:ok", "!down")
+	testenv.Contains(w.t, w.sync("counter")+fmt.Sprint(w.digest.Problems()), "Health:ok", "!down")
 	fails.Store(true)
-	w.has(w.sync("counter"), "Health:failed")
-	w.has(says(w.Switch(w.ctx, api.SourceSwitch{Name: "counter"}))+fmt.Sprint(w.digest.Problems()), "Health:off", "!down")
+	testenv.Contains(w.t, w.sync("counter"), "Health:failed")
+	testenv.Contains(w.t, says(w.Switch(w.ctx, api.SourceSwitch{Name: "counter"}))+fmt.Sprint(w.digest.Problems()), "Health:off", "!down")
 }
 
 func TestAChangeIsSyncedAtOnceAndOnlyWhileTheSourceIsOn(t *testing.T) {
@@ -95,11 +96,11 @@ func TestAChangeIsSyncedAtOnceAndOnlyWhileTheSourceIsOn(t *testing.T) {
 	running.Go(func() { w.Run(ctx) })
 	defer running.Wait()
 	defer cancel()
-	w.has(w.enable("bell"), "Health:ok")
+	testenv.Contains(w.t, w.enable("bell"), "Health:ok")
 	<-reads
 	(<-listening)()
 	<-reads
-	must(w.Switch(w.ctx, api.SourceSwitch{Name: "bell"}))(t)
+	testenv.Value(w.Switch(w.ctx, api.SourceSwitch{Name: "bell"}))(t)
 	<-stopped
 }
 
@@ -113,8 +114,8 @@ func TestSwitchingOffEndsASyncThatHangs(t *testing.T) {
 	ended := make(chan string)
 	go func() { ended <- w.enable("slow") }()
 	<-hanging
-	w.has(says(w.Switch(w.ctx, api.SourceSwitch{Name: "slow"})), "Health:off")
-	w.has(<-ended+fmt.Sprint(w.digest.Problems()), "!canceled")
+	testenv.Contains(w.t, says(w.Switch(w.ctx, api.SourceSwitch{Name: "slow"})), "Health:off")
+	testenv.Contains(w.t, <-ended+fmt.Sprint(w.digest.Problems()), "!canceled")
 }
 
 func TestTheWordsOfAFeedsSearchAreNoSecretButItsTokensAre(t *testing.T) {
@@ -126,10 +127,10 @@ func TestTheWordsOfAFeedsSearchAreNoSecretButItsTokensAre(t *testing.T) {
 	t.Cleanup(server.Close)
 	w := newWorld(t, feed.New(webtest.New(t).Public()))
 	query := fmt.Sprintf("?q=artificial+intelligence&category=product-announcements-2027&keywords=Omarchy+Linux+Desktop+News&feed_token=%s&u=%s&id=%s", tokens[0], tokens[1], tokens[2])
-	must(w.Add(w.ctx, api.SourceAddress{Name: "feeds", Address: server.URL + query}))(t)
-	w.has(w.enable("feeds"), "Health:ok")
-	w.has(w.evidence(), words, "!"+tokens[0], "!"+tokens[1], "!"+tokens[2])
-	w.has(fmt.Sprint(w.Secrets()), append(tokens, "!artificial", "!product", "!Omarchy")...)
+	testenv.Value(w.Add(w.ctx, api.SourceAddress{Name: "feeds", Address: server.URL + query}))(t)
+	testenv.Contains(w.t, w.enable("feeds"), "Health:ok")
+	testenv.Contains(w.t, w.evidence(), words, "!"+tokens[0], "!"+tokens[1], "!"+tokens[2])
+	testenv.Contains(w.t, fmt.Sprint(w.Secrets()), append(tokens, "!artificial", "!product", "!Omarchy")...)
 }
 
 func TestASecretCalendarFeedsEventPrepAndItsAddressIsNowhereElse(t *testing.T) {
@@ -147,26 +148,26 @@ func TestASecretCalendarFeedsEventPrepAndItsAddressIsNowhereElse(t *testing.T) {
 	t.Cleanup(server.Close)
 	w := newWorld(t, calendar.New(webtest.New(t).Public()))
 	address := api.SourceAddress{Name: "calendar", Address: " <" + server.URL + "/private-" + token + "/basic.ics>\n"}
-	w.has(w.enable("calendar"), "no calendar is added yet")
-	w.has(says(w.Add(w.ctx, api.SourceAddress{Name: "calendar", Address: "ftp://cal.example/" + token})), "error: give an https", "!"+token)
-	w.has(says(w.Add(w.ctx, api.SourceAddress{Name: "calendar", Address: "~/none.ics"})), "no such file")
-	w.has(says(w.Add(w.ctx, address)), "Label:Work", "Enabled:false", "!"+token)
-	w.has(says(w.Add(w.ctx, address)), "there already, as Work")
-	w.has(w.enable("calendar"), "1 event")
-	made := must(w.digest.Now(w.ctx, api.DigestRequest{}))(t)
-	w.has(says(w.digest.Read(w.ctx, made.ID)), "Template:event-prep", "Roof survey", "12:00", "!"+token)
+	testenv.Contains(w.t, w.enable("calendar"), "no calendar is added yet")
+	testenv.Contains(w.t, says(w.Add(w.ctx, api.SourceAddress{Name: "calendar", Address: "ftp://cal.example/" + token})), "error: give an https", "!"+token)
+	testenv.Contains(w.t, says(w.Add(w.ctx, api.SourceAddress{Name: "calendar", Address: "~/none.ics"})), "no such file")
+	testenv.Contains(w.t, says(w.Add(w.ctx, address)), "Label:Work", "Enabled:false", "!"+token)
+	testenv.Contains(w.t, says(w.Add(w.ctx, address)), "there already, as Work")
+	testenv.Contains(w.t, w.enable("calendar"), "1 event")
+	made := testenv.Value(w.digest.Now(w.ctx, api.DigestRequest{}))(t)
+	testenv.Contains(w.t, says(w.digest.Read(w.ctx, made.ID)), "Template:event-prep", "Roof survey", "12:00", "!"+token)
 
 	status.Store("moved")
-	w.has(w.sync("calendar"), "Health:failed", "!"+token)
-	w.has(says(w.digest.Reviews(w.ctx)), "Roof survey", "11:45")
+	testenv.Contains(w.t, w.sync("calendar"), "Health:failed", "!"+token)
+	testenv.Contains(w.t, says(w.digest.Reviews(w.ctx)), "Roof survey", "11:45")
 	status.Store("CANCELLED")
-	w.has(w.sync("calendar"), "0 events")
-	w.has(says(w.digest.Reviews(w.ctx)), "!Roof survey")
+	testenv.Contains(w.t, w.sync("calendar"), "0 events")
+	testenv.Contains(w.t, says(w.digest.Reviews(w.ctx)), "!Roof survey")
 
 	if strings.Contains(w.database(), token) {
 		t.Error("the address is in the database")
 	}
-	w.has(w.keyFile()+fmt.Sprint(w.Secrets()), "basic.ics", "["+token+"]")
-	w.has(says(w.Drop(w.ctx, api.SourceAddress{Name: "calendar", Address: "work"})), "Enabled:false")
-	w.has(w.keyFile(), "!"+token)
+	testenv.Contains(w.t, w.keyFile()+fmt.Sprint(w.Secrets()), "basic.ics", "["+token+"]")
+	testenv.Contains(w.t, says(w.Drop(w.ctx, api.SourceAddress{Name: "calendar", Address: "work"})), "Enabled:false")
+	testenv.Contains(w.t, w.keyFile(), "!"+token)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -42,8 +41,8 @@ func newWorld(t *testing.T, builtIn ...source.Source) *world {
 	t.Parallel()
 	w := &world{t: t, ctx: t.Context(), bin: testenv.NewBin(t), internet: webtest.New(t)}
 	dirs, runner := w.bin.Dirs(), w.bin.Runner()
-	cfg := must(config.Open(dirs.ConfigFile()))(t)
-	db := must(store.Open(w.ctx, dirs.Database()))(t)
+	cfg := testenv.Value(config.Open(dirs.ConfigFile()))(t)
+	db := testenv.Value(store.Open(w.ctx, dirs.Database()))(t)
 	t.Cleanup(func() { db.Close() })
 	w.shelf = &connector.Shelf{Dir: filepath.Join(dirs.Data, "connectors"), Runner: runner, Public: w.internet.Public(), Timeout: 3 * time.Minute}
 	w.restart = func() {
@@ -62,30 +61,12 @@ func newWorld(t *testing.T, builtIn ...source.Source) *world {
 	return w
 }
 
-func must[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		testenv.Must(t, err)
-		return v
-	}
-}
-
 // says returns what a call gave, or its error.
 func says[T any](v T, err error) string {
 	if err != nil {
 		return "error: " + err.Error()
 	}
 	return fmt.Sprintf("%+v", v)
-}
-
-// has checks that some words are there, and that those after a ! are not.
-func (w *world) has(got string, want ...string) {
-	w.t.Helper()
-	for _, part := range want {
-		if wanted, absent := strings.CutPrefix(part, "!"); strings.Contains(got, wanted) == absent {
-			w.t.Errorf("%q does not hold of:\n%s", part, got)
-		}
-	}
 }
 
 func (w *world) enable(name string) string {
@@ -102,8 +83,8 @@ func (w *world) keyFile() string {
 }
 
 func (w *world) database() (all string) {
-	for _, file := range must(filepath.Glob(w.bin.Dirs().Database() + "*"))(w.t) {
-		all += string(must(os.ReadFile(file))(w.t))
+	for _, file := range testenv.Value(filepath.Glob(w.bin.Dirs().Database() + "*"))(w.t) {
+		all += string(testenv.Value(os.ReadFile(file))(w.t))
 	}
 	return all
 }

@@ -138,9 +138,9 @@ func stream(f frontMatter, text string) string {
 
 func TestEachRuleIsValidAndFiresOnlyWhenItShould(t *testing.T) {
 	var examples map[string]struct{ Hits, Misses []string }
-	testenv.Must(t, yaml.Unmarshal([]byte(strings.ReplaceAll(read(t, "testdata/examples.yaml"), "{AKIA}", "AKIA")), &examples))
+	testenv.Must(t, yaml.Unmarshal([]byte(strings.ReplaceAll(testenv.Read(t, "testdata/examples.yaml"), "{AKIA}", "AKIA")), &examples))
 	// Ordinary work sets off no rule, and long runs of one thing must not hang any.
-	ordinary := []string{read(t, "rules.go"), "go test ./... && git status; git diff | head", "I fixed the parser, and the tests pass."}
+	ordinary := []string{testenv.Read(t, "rules.go"), "go test ./... && git status; git diff | head", "I fixed the parser, and the tests pass."}
 	for _, unit := range []string{" ", "\n", "a", "; ", "git commit ", "SELECT a FROM ", ". "} {
 		ordinary = append(ordinary, strings.Repeat(unit, 50_000/len(unit)))
 	}
@@ -192,7 +192,7 @@ func TestThePluginIsCurrent(t *testing.T) {
 	if *update {
 		testenv.Must(t, os.WriteFile("omp/otomo.js", []byte(shim), 0o644))
 	}
-	if read(t, "omp/otomo.js") != shim {
+	if testenv.Read(t, "omp/otomo.js") != shim {
 		t.Error("the plugin's shim is out of date; run go generate ./internal/kit/rules")
 	}
 
@@ -200,16 +200,9 @@ func TestThePluginIsCurrent(t *testing.T) {
 		Plugins []struct{ Source, Version string }
 	}
 	var manifest struct{ Version string }
-	testenv.Must(t, json.Unmarshal([]byte(read(t, "../../../.omp-plugin/marketplace.json")), &catalogue))
-	testenv.Must(t, json.Unmarshal([]byte(read(t, filepath.Join("../../..", catalogue.Plugins[0].Source, "package.json"))), &manifest))
+	testenv.Must(t, json.Unmarshal([]byte(testenv.Read(t, "../../../.omp-plugin/marketplace.json")), &catalogue))
+	testenv.Must(t, json.Unmarshal([]byte(testenv.Read(t, filepath.Join("../../..", catalogue.Plugins[0].Source, "package.json"))), &manifest))
 	if want := otomo.Version(); catalogue.Plugins[0].Version != want || manifest.Version != want {
 		t.Errorf("the catalogue has version %s and the plugin %s, but Otomo is %s", catalogue.Plugins[0].Version, manifest.Version, want)
 	}
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	testenv.Must(t, err)
-	return string(content)
 }

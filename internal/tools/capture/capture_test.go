@@ -50,13 +50,6 @@ func decode(t *testing.T, r toolstest.Reply) image.Image {
 
 func black(picture image.Image, x, y int) bool { return picture.At(x, y) == color.RGBA{A: 255} }
 
-func wantIn(t *testing.T, r toolstest.Reply, part string) {
-	t.Helper()
-	if !strings.Contains(string(r.JSON), part) {
-		t.Errorf("the reply lacks %s: %s", part, r.JSON)
-	}
-}
-
 // vault opens a floating password manager at 100,100 200x200.
 func vault(s *hyprtest.State) *hypr.Window {
 	w := s.Open("org.keepassxc.KeePassXC", "Vault")
@@ -87,8 +80,8 @@ func TestPixelsMapToScreenCoordinates(t *testing.T) {
 			if size := decode(t, r).Bounds().Size(); string(asked) != tc.asked+"\n" || size != tc.size || r.Fields["scale"] != tc.scale {
 				t.Errorf("asked for %s, got %v and %s", asked, size, r.JSON)
 			}
-			wantIn(t, r, `"origin":[`+strings.Fields(tc.asked)[0]+`]`)
-			wantIn(t, r, `"untrusted"`)
+			testenv.Contains(t, r.JSON, `"origin":[`+strings.Fields(tc.asked)[0]+`]`)
+			testenv.Contains(t, r.JSON, `"untrusted"`)
 		})
 	}
 }
@@ -126,7 +119,7 @@ func TestPicturesThatAreRefused(t *testing.T) {
 			b := newBench(t)
 			hyprtest.Start(b.Bin).Edit(tc.setup)
 			for _, tool := range []string{"omarchy_screenshot", "omarchy_screen_text"} {
-				wantIn(t, b.Call(tool, tc.args), tc.want)
+				testenv.Contains(t, b.Call(tool, tc.args).JSON, tc.want)
 			}
 			if _, err := os.Stat(b.Home + "/asked"); err == nil {
 				t.Error("grim ran")
@@ -189,16 +182,16 @@ func TestOCRNeverGetsASecretsPixels(t *testing.T) {
 	b.Env = append(b.Env, "SCALE=200", "OMARCHY_OCR_LANGS=deu")
 	b.Script("tesseract", `cat >"$HOME/seen"; printf 'in %s\033\n' "$6"`)
 	hyprtest.Start(b.Bin).Edit(func(s *hyprtest.State) { vault(s) })
-	wantIn(t, b.OK("omarchy_screen_text", `{"region":"0,0 200x200"}`), `"text":"in deu"`)
+	testenv.Contains(t, b.OK("omarchy_screen_text", `{"region":"0,0 200x200"}`).JSON, `"text":"in deu"`)
 	if seen, _ := os.ReadFile(b.Home + "/seen"); seen[len(seen)-1] != 0 || seen[100] != 'x' {
 		t.Error("the wrong pixels are black")
 	}
-	wantIn(t, b.Call("omarchy_screen_text", `{"lang":"../eng"}`), "lang must be")
+	testenv.Contains(t, b.Call("omarchy_screen_text", `{"lang":"../eng"}`).JSON, "lang must be")
 }
 
 func TestWithoutHyprlandOnlyAKnownScreenIsShown(t *testing.T) {
 	b := newBench(t)
-	wantIn(t, b.Call("omarchy_screenshot", `{}`), "cannot tell whether passwords are showing")
+	testenv.Contains(t, b.Call("omarchy_screenshot", `{}`).JSON, "cannot tell whether passwords are showing")
 
 	for _, focused := range []bool{true, false} {
 		socket := fmt.Sprint(b.Runtime, "/sway-", focused)
@@ -206,7 +199,7 @@ func TestWithoutHyprlandOnlyAKnownScreenIsShown(t *testing.T) {
 			{"app_id":"Bitwarden","visible":true,"focused":%t,"rect":{"x":100,"y":100,"width":50,"height":50}}]}]}]}`, focused))
 		b.Env = append(b.Env, "SWAYSOCK="+socket)
 		if r := b.Call("omarchy_screenshot", `{}`); !focused {
-			wantIn(t, r, "an overlay is open")
+			testenv.Contains(t, r.JSON, "an overlay is open")
 		} else if picture := decode(t, r); !black(picture, 120, 120) || black(picture, 10, 10) {
 			t.Error("the wrong pixels are black")
 		}

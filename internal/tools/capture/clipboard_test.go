@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"otomo/internal/desktop/hypr/hyprtest"
+	"otomo/internal/testenv"
 	"otomo/internal/tools/toolstest"
 )
 
@@ -42,7 +43,7 @@ func TestReadingTheClipboard(t *testing.T) {
 		"a marked secret": {marked, "hunter2", `{"error":"the clipboard holds a secret`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantIn(t, newClipboard(t, tc[0], tc[1]).Call("omarchy_clipboard_read", `{}`), tc[2])
+			testenv.Contains(t, newClipboard(t, tc[0], tc[1]).Call("omarchy_clipboard_read", `{}`).JSON, tc[2])
 		})
 	}
 }
@@ -50,9 +51,9 @@ func TestReadingTheClipboard(t *testing.T) {
 func TestTheClipboardIsClosedWhileLockedOrOnceASecretArrives(t *testing.T) {
 	b := newClipboard(t, plain, "hunter2")
 	b.Script("wl-paste", `if [ "$1" = --list-types ]; then cat types; else echo x-kde-passwordManagerHint >>types; cat data; fi`)
-	wantIn(t, b.Call("omarchy_clipboard_read", `{}`), "holds a secret")
+	testenv.Contains(t, b.Call("omarchy_clipboard_read", `{}`).JSON, "holds a secret")
 	hyprtest.Start(b.Bin).Edit(func(s *hyprtest.State) { s.Locked = true })
-	wantIn(t, b.Call("omarchy_clipboard_read", `{}`), "locked")
+	testenv.Contains(t, b.Call("omarchy_clipboard_read", `{}`).JSON, "locked")
 }
 
 func TestUndoBringsBackAllButSecrets(t *testing.T) {
@@ -65,7 +66,7 @@ func TestUndoBringsBackAllButSecrets(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newClipboard(t, tc[0], tc[1])
-			wantIn(t, b.OK("omarchy_clipboard_write", `{"text":"--new"}`), `"bytes":5`)
+			testenv.Contains(t, b.OK("omarchy_clipboard_write", `{"text":"--new"}`).JSON, `"bytes":5`)
 			if held(b) != plain+"--new" || len(b.User.Cards()) > 0 {
 				t.Fatalf("it holds %q, or asked", held(b))
 			}
@@ -87,7 +88,7 @@ func TestUndoLeavesWhatWasCopiedSince(t *testing.T) {
 
 func TestWritesThatFailOrAsk(t *testing.T) {
 	b := newClipboard(t, plain, "old")
-	wantIn(t, b.Call("omarchy_clipboard_write", `{"text":"\u001b[201~ls\n"}`), `"effect":"consequential"`)
+	testenv.Contains(t, b.Call("omarchy_clipboard_write", `{"text":"\u001b[201~ls\n"}`).JSON, `"effect":"consequential"`)
 	b.Script("wl-copy", "")
-	wantIn(t, b.Call("omarchy_clipboard_write", `{"text":"new"}`), "did not take it")
+	testenv.Contains(t, b.Call("omarchy_clipboard_write", `{"text":"new"}`).JSON, "did not take it")
 }

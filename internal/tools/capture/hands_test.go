@@ -209,7 +209,7 @@ func TestInputThatIsRefused(t *testing.T) {
 					b.User.Meanwhile()
 					b.User.Meanwhile = nil
 				}
-				if wantIn(t, b.act(frame, tc.tool, tc.args), tc.want); b.input() != "" {
+				if testenv.Contains(t, b.act(frame, tc.tool, tc.args).JSON, tc.want); b.input() != "" {
 					t.Errorf("it sent %q", b.input())
 				}
 			})
@@ -251,11 +251,11 @@ func TestBadCallsRaiseNoCard(t *testing.T) {
 		{"type_text", `"text":"` + strings.Repeat("é", 10_001) + `"`, "10000"},
 		{"press_key", `"key":"super+Return"`, "the desktop's"},
 	} {
-		wantIn(t, b.act(frame, tc[0], tc[1]), tc[2])
+		testenv.Contains(t, b.act(frame, tc[0], tc[1]).JSON, tc[2])
 	}
-	wantIn(t, b.act(99, "click", `"x":50,"y":50`), "not current")
+	testenv.Contains(t, b.act(99, "click", `"x":50,"y":50`).JSON, "not current")
 	b.Caller.Name = "another"
-	wantIn(t, b.act(frame, "click", `"x":50,"y":50`), "not current")
+	testenv.Contains(t, b.act(frame, "click", `"x":50,"y":50`).JSON, "not current")
 	if cards := b.User.Cards(); len(cards) != 0 || b.input() != "" {
 		t.Errorf("%+v, %q", cards, b.input())
 	}
@@ -266,8 +266,8 @@ func TestAFrameAllowsOneAction(t *testing.T) {
 	b := newHandsBench(t)
 	older, frame := b.look(), b.look()
 	b.act(frame, "press_key", `"key":"Tab"`)
-	wantIn(t, b.act(frame, "press_key", `"key":"Enter"`), "not current")
-	wantIn(t, b.act(older, "press_key", `"key":"Enter"`), "not current")
+	testenv.Contains(t, b.act(frame, "press_key", `"key":"Enter"`).JSON, "not current")
+	testenv.Contains(t, b.act(older, "press_key", `"key":"Enter"`).JSON, "not current")
 }
 
 func TestKeysReturnToTheAppAfterACardInATerminal(t *testing.T) {
@@ -291,7 +291,7 @@ func TestTypingStopsWhenAnotherWindowOpens(t *testing.T) {
 			s.Focus = hyprtest.Terminal
 		}
 	})
-	if wantIn(t, b.act(b.look(), "type_text", `"text":"one\ntwo"`), "stopped after 4 of 7"); b.input() != "oneReturn" {
+	if testenv.Contains(t, b.act(b.look(), "type_text", `"text":"one\ntwo"`).JSON, "stopped after 4 of 7"); b.input() != "oneReturn" {
 		t.Errorf("it typed %q", b.input())
 	}
 }

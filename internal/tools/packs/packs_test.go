@@ -40,15 +40,6 @@ func newBench(t *testing.T) *bench {
 	return b
 }
 
-func has(t *testing.T, got any, want bool, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(fmt.Sprintf("%s", got), part) != want {
-			t.Errorf("want %q there: %v, in:\n%.2000s", part, want, got)
-		}
-	}
-}
-
 func (b *bench) last() packstest.Call {
 	calls := append(b.hey.Calls(), b.basecamp.Calls()...)
 	if len(calls) == 0 {
@@ -72,7 +63,7 @@ func TestReadsRunUnaskedAndAreOutsideText(t *testing.T) {
 		{"basecamp_read", `{"id":70}`, "show 70"},
 	} {
 		b.NextTurn()
-		has(t, b.OK(c[0], c[1]).JSON, true, `"untrusted"`)
+		testenv.Contains(t, b.OK(c[0], c[1]).JSON, `"untrusted"`)
 		if got := b.last().Args; got != "--json "+c[2] || !b.Caller.Exposed.Load() {
 			t.Errorf("%s ran %q, want %q", c[0], got, c[2])
 		}
@@ -138,7 +129,7 @@ func TestABadWriteIsRefusedBeforeAnyCard(t *testing.T) {
 		{"basecamp_comment", `{"id":70,"text":"see ![](~/taxes.png)"}`, "cannot hold a picture"},
 		{"basecamp_comment", `{"id":70,"text":"<IMG src=taxes.png>"}`, "cannot hold a picture"},
 	} {
-		has(t, b.Call(c[0], c[1]).JSON, true, c[2])
+		testenv.Contains(t, b.Call(c[0], c[1]).JSON, c[2])
 	}
 	if cards := b.User.Cards(); len(cards) > 0 {
 		t.Error(cards)
@@ -148,15 +139,15 @@ func TestABadWriteIsRefusedBeforeAnyCard(t *testing.T) {
 func TestARecordIsCutDownToWhatAModelNeeds(t *testing.T) {
 	b := newBench(t)
 	b.hey.Answer("box view", `{"id":1,"name":"Imbox","postings":[{"id":11,"topic_id":9007199254740993,"name":"Lunch\u001b[2J","creator":{"name":"Ann","avatar_url":"x"}}]}`)
-	has(t, b.OK("email_inbox", `{}`).JSON, true, `"data":{"name":"Imbox","postings":[{"creator":{"name":"Ann"},"name":"Lunch[2J","topic_id":9007199254740993}]}`)
+	testenv.Contains(t, b.OK("email_inbox", `{}`).JSON, `"data":{"name":"Imbox","postings":[{"creator":{"name":"Ann"},"name":"Lunch[2J","topic_id":9007199254740993}]}`)
 
 	const link = "https://zoom.us/j/1234567890?pwd=Zk9xT2hVbW5QcTdyU3R1dnd4eXo0Zz09.1"
 	b.hey.Answer("event day", `[{"title":"Birthday","all_day":true,"starts_at":"2027-03-01T00:00:00Z"},{"starts_at":"2027-03-01T23:30:00-08:00","location":"`+link+`"}]`)
 	local := time.Date(2027, 3, 2, 7, 30, 0, 0, time.UTC).Local().Format("Mon 2006-01-02 15:04")
-	has(t, b.OK("calendar_events", `{}`).JSON, true, `"Mon 2027-03-01"`, local, link)
+	testenv.Contains(t, b.OK("calendar_events", `{}`).JSON, `"Mon 2027-03-01"`, local, link)
 
 	b.hey.Answer("todo list", `[{"title":"old","completed_at":"2026-01-01T10:00:00Z"},{"title":"open","completed_at":"0001-01-01T00:00:00Z"}]`)
-	has(t, b.OK("calendar_todos", `{}`).JSON, true, `"data":[{"title":"open"}]`)
+	testenv.Contains(t, b.OK("calendar_todos", `{}`).JSON, `"data":[{"title":"open"}]`)
 
 	var thread []map[string]string
 	for i := range 300 {
@@ -165,8 +156,8 @@ func TestARecordIsCutDownToWhatAModelNeeds(t *testing.T) {
 	encoded, _ := json.Marshal(thread)
 	b.hey.Answer("thread read", string(encoded))
 	reply := b.OK("email_read", `{"topic_id":5}`).JSON
-	has(t, reply, true, "message 299", "more were left out")
-	if has(t, reply, false, "message 0"); len(reply) > 64<<10 {
+	testenv.Contains(t, reply, "message 299", "more were left out")
+	if testenv.Lacks(t, reply, "message 0"); len(reply) > 64<<10 {
 		t.Errorf("%d bytes", len(reply))
 	}
 }
@@ -183,9 +174,11 @@ func TestAFailureIsToldInTheProgramsWords(t *testing.T) {
 	} {
 		b.Script("hey", script)
 		reply := b.Call("calendar_add_todo", `{"title":"a"}`)
-		has(t, reply.Problem, true, want)
-		has(t, reply.Problem, want == unsure, unsure)
-		has(t, reply.JSON, true, "untrusted")
+		testenv.Contains(t, reply.Problem, want)
+		if want != unsure {
+			testenv.Lacks(t, reply.Problem, unsure)
+		}
+		testenv.Contains(t, reply.JSON, "untrusted")
 	}
 }
 
@@ -197,16 +190,16 @@ func TestAPackIsOfferedOnlyWhileItIsOnAndSetUp(t *testing.T) {
 		}
 		return names
 	}
-	has(t, offered(), true, "email_read", "calendar_", "basecamp_")
-	has(t, offered(), false, "documents_", "signal_", "zoom_")
-	has(t, b.Call("signal_contacts", `{"query":"a"}`).Problem, true, "packs.signal_url")
+	testenv.Contains(t, offered(), "email_read", "calendar_", "basecamp_")
+	testenv.Lacks(t, offered(), "documents_", "signal_", "zoom_")
+	testenv.Contains(t, b.Call("signal_contacts", `{"query":"a"}`).Problem, "packs.signal_url")
 	b.Configure("packs.email = false\npacks.files_root = '~'")
-	has(t, offered(), true, "calendar_", "documents_")
-	has(t, b.Call("email_inbox", `{}`).Problem, true, "otomo pack enable email")
+	testenv.Contains(t, offered(), "calendar_", "documents_")
+	testenv.Contains(t, b.Call("email_inbox", `{}`).Problem, "otomo pack enable email")
 
 	b.hey.Answer("auth status", `{"authenticated":false}`)
 	_, err := b.packs[1].Check(t.Context(), b.Box.Config.Current())
-	has(t, err, true, "hey is not signed in")
+	testenv.Contains(t, err, "hey is not signed in")
 }
 
 func TestDocumentsStayInTheirRoot(t *testing.T) {
@@ -218,21 +211,21 @@ func TestDocumentsStayInTheirRoot(t *testing.T) {
 		testenv.Must(t, os.Symlink(target, filepath.Join(b.Home, name)))
 	}
 	b.Configure("packs.files_root = '~/Documents'\ntools.disabled = ['read_file']")
-	has(t, b.OK("documents_list", `{}`).JSON, true, "tax/", "untrusted")
-	has(t, b.OK("documents_read", `{"path":"in/2026 (final).txt"}`).JSON, true, "You owe")
-	has(t, b.OK("documents_search", `{"query":"5 (Five","in":"text"}`).JSON, true, "tax/2026 (final).txt:1")
+	testenv.Contains(t, b.OK("documents_list", `{}`).JSON, "tax/", "untrusted")
+	testenv.Contains(t, b.OK("documents_read", `{"path":"in/2026 (final).txt"}`).JSON, "You owe")
+	testenv.Contains(t, b.OK("documents_search", `{"query":"5 (Five","in":"text"}`).JSON, "tax/2026 (final).txt:1")
 	for _, args := range []string{`{"query":"owe","in":"text"}`, `{"query":"*.txt"}`} {
 		found := b.OK("documents_search", args).JSON
-		has(t, found, true, "2026")
-		has(t, found, false, "diary", "nobody")
+		testenv.Contains(t, found, "2026")
+		testenv.Lacks(t, found, "diary", "nobody")
 	}
 	for _, path := range []string{"out.txt", "out/diary.txt", "out/diarz.txt", "../docs-private/diary.txt", "in/../../docs-private", "~/sync/docs-private/diary.txt", "/"} {
 		for _, tool := range []string{"documents_read", "documents_list"} {
-			has(t, b.Call(tool, map[string]string{"path": path}).Problem, true, "leads out")
+			testenv.Contains(t, b.Call(tool, map[string]string{"path": path}).Problem, "leads out")
 		}
 	}
-	has(t, b.Call("documents_search", `{"query":"../**"}`).Problem, true, "no slash")
-	has(t, b.Call("documents_read", `{"path":".env"}`).Problem, true, "needs approval")
+	testenv.Contains(t, b.Call("documents_search", `{"query":"../**"}`).Problem, "no slash")
+	testenv.Contains(t, b.Call("documents_read", `{"path":".env"}`).Problem, "needs approval")
 }
 
 func TestSignalSendsWhatTheCardShowedToWhomItShowed(t *testing.T) {
@@ -260,18 +253,18 @@ func TestSignalSendsWhatTheCardShowedToWhomItShowed(t *testing.T) {
 	defer bridge.Close()
 	b.Configure("packs.signal_url = '" + bridge.URL + "/'\npacks.signal_number = '+1 555 010 0000'")
 	status, err := b.packs[4].Check(t.Context(), b.Box.Config.Current())
-	has(t, fmt.Sprint(status, err), true, "linked to +15550100000")
-	has(t, b.OK("signal_contacts", `{"query":"ANN"}`).JSON, true, `[{"name":"Ann Lee","to":"+15550102030"},{"name":"Ann Hidden","to":"u-2"},{"name":"Planning","to":"group.YQ=="}]`)
+	testenv.Contains(t, fmt.Sprint(status, err), "linked to +15550100000")
+	testenv.Contains(t, b.OK("signal_contacts", `{"query":"ANN"}`).JSON, `[{"name":"Ann Lee","to":"+15550102030"},{"name":"Ann Hidden","to":"u-2"},{"name":"Planning","to":"group.YQ=="}]`)
 	for to, want := range map[string]string{`["Ann"]`: "not a number", `["group.Yg=="]`: "no such group", `[]`: "from 1 to 10", `["+15550102030"]`: "needs approval"} {
-		has(t, b.Call("signal_send", `{"text":"Hi","to":`+to+`}`).Problem, true, want)
+		testenv.Contains(t, b.Call("signal_send", `{"text":"Hi","to":`+to+`}`).Problem, want)
 	}
 	b.User.Cards()
 	b.User.Answer = api.Once
 	b.OK("signal_send", `{"text":"Hi","to":["+1 (555) 010-2030","+44 (0)20 7946 0000"]}`)
 	b.OK("signal_send", `{"text":"All","to":["group.YQ=="]}`)
 	cards := b.User.Cards()
-	has(t, cards[0].Detail+cards[1].Detail, true, "To: +15550102030 \"Ann Lee\", +442079460000 (not in your contacts)\n\nHi", `the group "Planning"`)
-	has(t, b.Call("signal_send", `{"text":"Hi","to":["u-2","+15550102030"]}`).JSON, true, "did not reach u-2 (IDENTITY_FAILURE)")
+	testenv.Contains(t, cards[0].Detail+cards[1].Detail, "To: +15550102030 \"Ann Lee\", +442079460000 (not in your contacts)\n\nHi", `the group "Planning"`)
+	testenv.Contains(t, b.Call("signal_send", `{"text":"Hi","to":["u-2","+15550102030"]}`).JSON, "did not reach u-2 (IDENTITY_FAILURE)")
 	bridge.Close()
 	if want := `{"message":"Hi","number":"+15550100000","recipients":["+15550102030","+442079460000"]}`; len(sent) != 3 || sent[0] != want {
 		t.Errorf("sent %v", sent)

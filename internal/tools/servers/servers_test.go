@@ -105,15 +105,6 @@ func (b bench) pid() int {
 
 func runs(pid int) bool { return syscall.Kill(pid, 0) == nil }
 
-func has(t *testing.T, got any, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(fmt.Sprintf("%s", got), part) {
-			t.Errorf("%q is not in:\n%.1000s", part, got)
-		}
-	}
-}
-
 func TestACallAsksUntilItIsGranted(t *testing.T) {
 	b := newBench(t)
 	b.stdio("Echoes")
@@ -124,9 +115,9 @@ func TestACallAsksUntilItIsGranted(t *testing.T) {
 		return b.User.Cards()
 	}
 	reply := b.OK("mcp_notes__echo", args)
-	has(t, reply.JSON, "untrusted", "9007199254740993", "shown")
+	testenv.Contains(t, reply.JSON, "untrusted", "9007199254740993", "shown")
 	card := b.User.Cards()[0]
-	if has(t, card.Detail, `"to": "<shown>"`); strings.Contains(string(reply.JSON), "hidden") {
+	if testenv.Contains(t, card.Detail, `"to": "<shown>"`); strings.Contains(string(reply.JSON), "hidden") {
 		t.Errorf("it sent what the card did not show: %s", reply.JSON)
 	}
 	b.User.Answer = api.Always
@@ -138,9 +129,9 @@ func TestACallAsksUntilItIsGranted(t *testing.T) {
 		t.Error("the grant outlived the tool's description")
 	}
 	b.stdio("Echoes", "[policy]\ndeny = ['mcp_notes']")
-	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "policy denies")
+	testenv.Contains(t, b.Call("mcp_notes__echo", `{}`).Problem, "policy denies")
 	b.Caller.Outside = true
-	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "no tool named")
+	testenv.Contains(t, b.Call("mcp_notes__echo", `{}`).Problem, "no tool named")
 }
 
 func TestWhatAServerSaysIsBounded(t *testing.T) {
@@ -151,19 +142,19 @@ func TestWhatAServerSaysIsBounded(t *testing.T) {
 	if !slices.Equal(offer.LeftOut, []string{"huge"}) || len(offer.Tools) != 7 {
 		t.Fatalf("%+v", offer)
 	}
-	has(t, offer.Tools[2].Schema().JSON(), "anyOf")
+	testenv.Contains(t, offer.Tools[2].Schema().JSON(), "anyOf")
 	twin := offer.Tools[5]
 	reply := b.OK(twin.Name, `{}`)
-	if has(t, reply.JSON, "ask for less"); len(reply.JSON) > maxResult+200 || len(twin.Description) > maxDescription+100 {
+	if testenv.Contains(t, reply.JSON, "ask for less"); len(reply.JSON) > maxResult+200 || len(twin.Description) > maxDescription+100 {
 		t.Errorf("%d bytes, described in %d", len(reply.JSON), len(twin.Description))
 	}
-	has(t, b.Call("mcp_notes__refuse", `{}`).Problem, "no such note")
-	has(t, b.OK("mcp_notes__draw", `{}`).PNG, "PNG")
-	has(t, b.Call("mcp_notes__ecko", `{}`).JSON, `"did_you_mean":["mcp_notes__echo"`)
-	has(t, b.Call("mcp_notes__echo", `[1]`).Problem, "one JSON object")
+	testenv.Contains(t, b.Call("mcp_notes__refuse", `{}`).Problem, "no such note")
+	testenv.Contains(t, b.OK("mcp_notes__draw", `{}`).PNG, "PNG")
+	testenv.Contains(t, b.Call("mcp_notes__ecko", `{}`).JSON, `"did_you_mean":["mcp_notes__echo"`)
+	testenv.Contains(t, b.Call("mcp_notes__echo", `[1]`).Problem, "one JSON object")
 
 	b.stdio("Echoes", "tools = ['echo']")
-	has(t, b.Call("mcp_notes__draw", `{}`).Problem, "no tool named")
+	testenv.Contains(t, b.Call("mcp_notes__draw", `{}`).Problem, "no tool named")
 }
 
 func TestAServerRunsOnlyWhileItIsWanted(t *testing.T) {
@@ -182,7 +173,7 @@ func TestAServerRunsOnlyWhileItIsWanted(t *testing.T) {
 		t.Error("resting left it running, or forgot its tools")
 	}
 	second := b.pid()
-	has(t, b.Call("mcp_notes__crash", `{}`).Problem, "failed")
+	testenv.Contains(t, b.Call("mcp_notes__crash", `{}`).Problem, "failed")
 	third := b.pid()
 	b.stdio("Echoes", "disabled = true")
 	b.set.Saved()
@@ -194,14 +185,14 @@ func TestAServerRunsOnlyWhileItIsWanted(t *testing.T) {
 func TestAFailureToStartNamesItsCause(t *testing.T) {
 	b := newBench(t)
 	b.stdio("broken")
-	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "notes did not start", "[redacted] has expired")
+	testenv.Contains(t, b.Call("mcp_notes__echo", `{}`).Problem, "notes did not start", "[redacted] has expired")
 	b.Configure("mcp_servers.notes.command = 'nothing'")
 	_, err := b.set.Last("notes")
-	has(t, err, "nothing is not installed")
-	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "nothing is not installed")
+	testenv.Contains(t, err, "nothing is not installed")
+	testenv.Contains(t, b.Call("mcp_notes__echo", `{}`).Problem, "nothing is not installed")
 	b.Link("sleep")
 	b.Configure("mcp_servers.notes = {command = 'sleep', args = ['600'], timeout_s = 1}")
-	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "did not answer within 1s")
+	testenv.Contains(t, b.Call("mcp_notes__echo", `{}`).Problem, "did not answer within 1s")
 }
 
 func TestCancellingEndsACall(t *testing.T) {
@@ -231,9 +222,9 @@ func TestAServerOverHTTPGetsItsHeadersAndMayRestart(t *testing.T) {
 	defer site.Close()
 	defer b.set.Close()
 	b.Configure("mcp_servers.notes.url = '" + site.URL + "'")
-	has(t, b.Call("mcp_notes__echo", `{}`).Problem, "Unauthorized")
+	testenv.Contains(t, b.Call("mcp_notes__echo", `{}`).Problem, "Unauthorized")
 	b.Configure("mcp_servers.notes = {url = '" + site.URL + "', headers.authorization = 'Bearer right'}")
-	has(t, b.OK("mcp_notes__echo", `{"a":"over http"}`).JSON, "over http")
+	testenv.Contains(t, b.OK("mcp_notes__echo", `{"a":"over http"}`).JSON, "over http")
 	for session := range server.Sessions() {
 		testenv.Must(t, session.Close())
 	}

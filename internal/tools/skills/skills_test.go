@@ -51,15 +51,6 @@ func (b bench) states(dir string) map[string]string {
 	return states
 }
 
-func has(t *testing.T, got string, want bool, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(got, part) != want {
-			t.Errorf("want %q there: %v, in:\n%s", part, want, got)
-		}
-	}
-}
-
 func TestEveryBundledSkillIsSound(t *testing.T) {
 	list := newBench(t).library.List("")
 	for _, s := range list {
@@ -83,8 +74,8 @@ func TestSkillsAreFoundInEveryRootAndOnce(t *testing.T) {
 	b.Write(".agents/agents/Reviewer.md", skill("reviewing"))
 	b.Write(".agents/agents/README.md", "My agents")
 	got := b.listed("")
-	has(t, got, true, "- omarchy: ricing\n", "- tea: brewing\n", "Named agents:\n- reviewer: reviewing\n")
-	has(t, got, false, "earlier", "Steps")
+	testenv.Contains(t, got, "- omarchy: ricing\n", "- tea: brewing\n", "Named agents:\n- reviewer: reviewing\n")
+	testenv.Lacks(t, got, "earlier", "Steps")
 	if states := b.states(""); states["omarchy"] != "on " || states["README"] != "" {
 		t.Error(states)
 	}
@@ -92,19 +83,19 @@ func TestSkillsAreFoundInEveryRootAndOnce(t *testing.T) {
 
 func TestAChangeShowsInTheNextTurn(t *testing.T) {
 	b := newBench(t)
-	has(t, b.listed(""), false, "tea")
+	testenv.Lacks(t, b.listed(""), "tea")
 	path := b.Write(".agents/skills/tea/SKILL.md", skill("brewing"))
-	has(t, b.listed(""), true, "brewing")
+	testenv.Contains(t, b.listed(""), "brewing")
 	b.Write(".agents/skills/tea/SKILL.md", skill("steeping"))
-	has(t, b.listed(""), true, "steeping")
+	testenv.Contains(t, b.listed(""), "steeping")
 	b.Configure("packs.disabled_skills = ['Tea']")
-	has(t, b.listed(""), false, "tea")
-	has(t, b.Call("skill", `{"name":"tea"}`).Problem, true, "no skill named")
+	testenv.Lacks(t, b.listed(""), "tea")
+	testenv.Contains(t, b.Call("skill", `{"name":"tea"}`).Problem, "no skill named")
 	b.Configure("")
 	testenv.Must(t, os.Remove(path))
-	has(t, b.listed(""), false, "tea")
+	testenv.Lacks(t, b.listed(""), "tea")
 	b.Write(".agents/skills/tea/SKILL.md", skill("back again"))
-	has(t, b.listed(""), true, "back again")
+	testenv.Contains(t, b.listed(""), "back again")
 }
 
 func TestAMalformedFileIsReportedAndSkipped(t *testing.T) {
@@ -116,11 +107,11 @@ func TestAMalformedFileIsReportedAndSkipped(t *testing.T) {
 	b.link(".agents/skills/peek/SKILL.md", ".ssh/notes.md")
 	b.link(".agents/skills/gone", "nowhere")
 	testenv.Must(t, syscall.Mkfifo(filepath.Join(b.Home, ".agents/agents/pipe.md"), 0o600))
-	has(t, b.listed(""), true, "- good")
-	has(t, b.listed(""), false, "bad", "picky", "peek", "pipe")
+	testenv.Contains(t, b.listed(""), "- good")
+	testenv.Lacks(t, b.listed(""), "bad", "picky", "peek", "pipe")
 	states := b.states("")
 	for name, want := range map[string]string{"bad": "two lines", "picky": "provider/model", "peek": "secrets", "gone": "no such file", "pipe": "not an ordinary file"} {
-		has(t, states[name], true, "broken", want)
+		testenv.Contains(t, states[name], "broken", want)
 	}
 }
 
@@ -132,8 +123,8 @@ func TestASkillLoadsWithItsOtherFilesAndNoOthers(t *testing.T) {
 	b.Write("diary.txt", "dear diary")
 	b.link(".agents/skills/tea/out.md", "diary.txt")
 	reply := string(b.OK("skill", `{"name":"Tea"}`).JSON)
-	has(t, reply, true, "Steps for brewing", "ref/times.md", "~/.agents/skills/tea")
-	has(t, reply, false, "untrusted", ".env")
+	testenv.Contains(t, reply, "Steps for brewing", "ref/times.md", "~/.agents/skills/tea")
+	testenv.Lacks(t, reply, "untrusted", ".env")
 	for _, args := range []string{`{"name":"tea/ref/times.md"}`, `{"name":"tea","file":"./ref/times.md"}`} {
 		if got := b.OK("skill", args).Fields["instructions"]; got != "three minutes\n" || b.Caller.Exposed.Load() {
 			t.Errorf("%s: %q", args, got)
@@ -142,7 +133,7 @@ func TestASkillLoadsWithItsOtherFilesAndNoOthers(t *testing.T) {
 	for name, want := range map[string]string{
 		"tea/out.md": "leads out", "tea/../../../diary.txt": "no file of that skill", "tea/.env": "needs approval", "tae": `"did_you_mean":["tea"]`,
 	} {
-		has(t, string(b.Call("skill", map[string]string{"name": name}).JSON), true, want)
+		testenv.Contains(t, string(b.Call("skill", map[string]string{"name": name}).JSON), want)
 	}
 }
 
@@ -150,8 +141,8 @@ func TestAHiddenSkillWaitsForTheUserToNameIt(t *testing.T) {
 	b := newBench(t)
 	b.Write(".agents/skills/deploy/SKILL.md", skill("shipping", "disable-model-invocation: True"))
 	b.Caller.Said = "how did the redeployment go?"
-	has(t, b.listed(""), false, "deploy")
-	has(t, b.Call("skill", `{"name":"deploy"}`).Problem, true, "no skill named")
+	testenv.Lacks(t, b.listed(""), "deploy")
+	testenv.Contains(t, b.Call("skill", `{"name":"deploy"}`).Problem, "no skill named")
 	b.Caller.Said = "use /deploy now"
 	b.OK("skill", `{"name":"deploy"}`)
 }
@@ -165,17 +156,17 @@ func TestAProjectsOwnAreLeftOutUntilItIsTrusted(t *testing.T) {
 	b.Write("repo/.agents/agents/helper.md", skill("planted too"))
 	b.link("repo/.pi/skills/away", ".agents/skills/tea")
 	b.Configure("packs.trusted_projects = ['~/other', '~']")
-	has(t, b.listed("repo/src"), false, "planted")
-	has(t, string(b.OK("skill", `{"name":"tea"}`).JSON), true, "mine")
-	has(t, b.states("repo/src")["helper"], true, "untrusted")
+	testenv.Lacks(t, b.listed("repo/src"), "planted")
+	testenv.Contains(t, string(b.OK("skill", `{"name":"tea"}`).JSON), "mine")
+	testenv.Contains(t, b.states("repo/src")["helper"], "untrusted")
 
 	b.Configure("packs.trusted_projects = ['~/repo/']")
-	has(t, b.listed("repo/src"), true, "- tea: planted", "- helper")
+	testenv.Contains(t, b.listed("repo/src"), "- tea: planted", "- helper")
 	if b.OK("skill", `{"name":"tea"}`); !b.Caller.Exposed.Load() {
 		t.Error("a project's skill did not count as outside text")
 	}
-	has(t, b.states("repo")["away"], true, "leads out of the project")
-	has(t, b.listed(""), false, "planted")
+	testenv.Contains(t, b.states("repo")["away"], "leads out of the project")
+	testenv.Lacks(t, b.listed(""), "planted")
 }
 
 func TestAnAgentGetsOnlyTheToolsThatItsFileNames(t *testing.T) {
@@ -205,5 +196,5 @@ func TestManySkillsShareABoundedList(t *testing.T) {
 			}
 		}
 	}
-	has(t, b.states("")["skills"], true, "more than 500")
+	testenv.Contains(t, b.states("")["skills"], "more than 500")
 }

@@ -10,6 +10,7 @@ import (
 	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/hypr"
 	"otomo/internal/desktop/hypr/hyprtest"
+	"otomo/internal/testenv"
 	"otomo/internal/tools/files"
 	"otomo/internal/tools/windows"
 )
@@ -28,11 +29,11 @@ func (d desktop) documents() []string {
 
 func TestABlankDocumentOpensUnaskedAndSavesNothing(t *testing.T) {
 	d := newWritingDesk(t)
-	wantIn(t, d.Call("new_document", `{}`), "no text editor")
+	testenv.Contains(t, d.Call("new_document", `{}`).JSON, "no text editor")
 	d.Install("gedit", "Gedit", "Categories=TextEditor;")
-	wantIn(t, d.OK("new_document", `{}`), `"class":"gedit"`)
+	testenv.Contains(t, d.OK("new_document", `{}`).JSON, `"class":"gedit"`)
 	d.Install("omawrite", "Omawrite")
-	wantIn(t, d.OK("new_document", `{"title":"Plans"}`), `"class":"omawrite"`)
+	testenv.Contains(t, d.OK("new_document", `{"title":"Plans"}`).JSON, `"class":"omawrite"`)
 	if len(d.User.Cards())+len(d.documents()) > 0 {
 		t.Error("it asked, or saved")
 	}
@@ -50,7 +51,7 @@ func TestADocumentWithTextAsksNeverOverwritesAndIsUndone(t *testing.T) {
 	d.User.Answer = api.Once
 	for range 2 {
 		d.NextTurn()
-		wantIn(t, d.OK("new_document", args), `"saved":"~/書類/2`, " HOME Shopping 牛乳")
+		testenv.Contains(t, d.OK("new_document", args).JSON, `"saved":"~/書類/2`, " HOME Shopping 牛乳")
 	}
 	saved := d.documents()
 	if len(saved) != 2 || len(d.User.Cards()) != 3 {

@@ -8,6 +8,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/desktop/hypr/hyprtest"
+	"otomo/internal/testenv"
 )
 
 func TestLaunchingAnEntryReturnsItsWindowAndUndoAsksToCloseIt(t *testing.T) {
@@ -23,7 +24,7 @@ func TestLaunchingAnEntryReturnsItsWindowAndUndoAsksToCloseIt(t *testing.T) {
 		}
 	})
 	r := d.OK("launch_app", `{"app":"browser"}`)
-	wantIn(t, r, `"class":"firefox"`)
+	testenv.Contains(t, r.JSON, `"class":"firefox"`)
 	if through, _ := os.ReadFile(d.Home + "/through"); string(through) != "-- firefox\n" || len(d.User.Cards()) > 0 {
 		t.Errorf("started as %q, or asked", through)
 	}
@@ -46,7 +47,7 @@ func TestLaunchingARunningAppReturnsTheWindowThatTookFocus(t *testing.T) {
 			}
 		}
 	})
-	wantIn(t, d.OK("launch_app", `{"app":"chromium"}`), `"already_open":true`, hyprtest.Browser)
+	testenv.Contains(t, d.OK("launch_app", `{"app":"chromium"}`).JSON, `"already_open":true`, hyprtest.Browser)
 	if r := d.Undo(); r.Problem != "" || !d.Window(hyprtest.Browser).Mapped || !strings.HasPrefix(d.picture(), hyprtest.Terminal) {
 		t.Errorf("undo said %s and left %s", r.JSON, d.picture())
 	}
@@ -56,9 +57,9 @@ func TestATerminalAppOpensInOne(t *testing.T) {
 	d := newDesktop(t)
 	d.Install("kitty", "Kitty", "Categories=TerminalEmulator;")
 	d.Install("btop", "Activity", "Terminal=true")
-	wantIn(t, d.Call("launch_app", `{"app":"activity"}`), `"missing":"xdg-terminal-exec"`)
+	testenv.Contains(t, d.Call("launch_app", `{"app":"activity"}`).JSON, `"missing":"xdg-terminal-exec"`)
 	d.Script("xdg-terminal-exec", `exec kitty "$@"`)
-	wantIn(t, d.OK("launch_app", `{"app":"activity"}`), `"address":"0xb4"`)
+	testenv.Contains(t, d.OK("launch_app", `{"app":"activity"}`).JSON, `"address":"0xb4"`)
 	if got := d.Window("0xb4").Title; got != "--app-id=org.omarchy.btop -e btop" {
 		t.Errorf("the terminal got %q", got)
 	}
@@ -86,7 +87,7 @@ func TestLaunchesThatDoNotRunUnasked(t *testing.T) {
 			for _, name := range []string{"tool", "sudo", "env", "omarchy-toggle"} {
 				d.Script(name, "")
 			}
-			wantIn(t, d.Call("launch_app", tc[0]), `"error"`, tc[1])
+			testenv.Contains(t, d.Call("launch_app", tc[0]).JSON, `"error"`, tc[1])
 		})
 	}
 }
@@ -100,7 +101,7 @@ func TestApprovedArgumentsArriveAndFailuresAreReported(t *testing.T) {
 		t.Errorf("the app got %q", title)
 	}
 	d.Script("broken", "exit 3")
-	wantIn(t, d.Call("launch_app", `{"app":"broken"}`), `"error"`, "status 3")
+	testenv.Contains(t, d.Call("launch_app", `{"app":"broken"}`).JSON, `"error"`, "status 3")
 	want := map[string]any{"apps": []any{map[string]any{"app": "notes", "name": "Notes"}}, "programs": []any{}}
 	if got := d.OK("find_apps", `{"query":"note"}`).Fields; !reflect.DeepEqual(got, want) {
 		t.Errorf("found %v", got)
@@ -128,7 +129,7 @@ func TestAnAppOpensItsOwnKindOfDocumentUnasked(t *testing.T) {
 			d.Script("otomo", "")
 			d.Write("Downloads/a.txt", "")
 			d.Write(".env", "")
-			wantIn(t, d.Call("launch_app", tc[0]), tc[1])
+			testenv.Contains(t, d.Call("launch_app", tc[0]).JSON, tc[1])
 		})
 	}
 }

@@ -49,15 +49,6 @@ func (d desktop) dispatched() (lua []string) {
 	return lua
 }
 
-func wantIn(t *testing.T, r toolstest.Reply, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(string(r.JSON), part) {
-			t.Errorf("the reply lacks %s: %s", part, r.JSON)
-		}
-	}
-}
-
 func TestChangesHappenUnaskedAndAreUndone(t *testing.T) {
 	for _, tc := range []struct {
 		name, tool, args, want string
@@ -88,7 +79,7 @@ func TestChangesHappenUnaskedAndAreUndone(t *testing.T) {
 				d.Edit(tc.setup)
 			}
 			before := d.picture()
-			wantIn(t, d.OK(tc.tool, tc.args), tc.want)
+			testenv.Contains(t, d.OK(tc.tool, tc.args).JSON, tc.want)
 			if d.picture() == before || len(d.User.Cards()) > 0 || d.Caller.Exposed.Load() {
 				t.Errorf("it changed nothing, asked, or returned outside text")
 			}
@@ -120,7 +111,7 @@ func TestBadCallsAreRefusedBeforeAnythingIsSent(t *testing.T) {
 			d := newDesktop(t)
 			d.Edit(func(s *hyprtest.State) { s.Open("kitty", "secret plans").Tags = []string{"terminal*"} })
 			r := d.Call(tc[0], tc[1])
-			wantIn(t, r, `"error"`, tc[2])
+			testenv.Contains(t, r.JSON, `"error"`, tc[2])
 			if sent := d.dispatched(); len(sent) > 0 || strings.Contains(string(r.JSON), "Omarchy - ") {
 				t.Errorf("sent %q, replied %s", sent, r.JSON)
 			}
@@ -147,8 +138,8 @@ func TestAWebAppIsNotItsBrowser(t *testing.T) {
 		s.Open("google-chrome", "")
 		s.Open("chrome-web.whatsapp.com__-Default", "")
 	})
-	wantIn(t, d.OK("window", `{"action":"focus","window":"chrome"}`), "google-chrome")
-	wantIn(t, d.OK("window", `{"action":"focus","window":"WhatsApp"}`), "whatsapp.com")
+	testenv.Contains(t, d.OK("window", `{"action":"focus","window":"chrome"}`).JSON, "google-chrome")
+	testenv.Contains(t, d.OK("window", `{"action":"focus","window":"WhatsApp"}`).JSON, "whatsapp.com")
 }
 
 func TestCloseAsksAndChecksTheWindowAgain(t *testing.T) {
@@ -167,7 +158,7 @@ func TestCloseAsksAndChecksTheWindowAgain(t *testing.T) {
 
 	d.User.Meanwhile = nil
 	d.Edit(func(s *hyprtest.State) { s.Unsaved = []string{hyprtest.Files} })
-	wantIn(t, d.Call("window", `{"action":"close","window":"nautilus"}`), `"error"`, "unsaved work")
+	testenv.Contains(t, d.Call("window", `{"action":"close","window":"nautilus"}`).JSON, `"error"`, "unsaved work")
 	if d.OK("window", closeBrowser); d.Window(hyprtest.Browser).Mapped {
 		t.Error("the browser is still open")
 	}
@@ -184,7 +175,7 @@ func TestUndoKeepsLaterChangesAndDropsClosedWindows(t *testing.T) {
 	d.NextTurn()
 	d.OK("window", `{"action":"move","window":"nautilus","workspace":5}`)
 	d.Edit(func(s *hyprtest.State) { s.Close(hyprtest.Files) })
-	wantIn(t, d.Undo(), "the window has closed")
+	testenv.Contains(t, d.Undo().JSON, "the window has closed")
 	if turns, _ := d.Box.Journal.Turns(t.Context(), "", 5); len(turns) > 0 {
 		t.Errorf("still to undo: %v", turns)
 	}
@@ -197,7 +188,7 @@ func TestStateIsCleanBoundedOutsideText(t *testing.T) {
 		s.Open("foot", "a\x1b\u202eb\n"+strings.Repeat("x", 5000))
 	})
 	r := d.OK("omarchy_desktop_state", `{}`)
-	wantIn(t, r, `"untrusted"`, `"resolution":"1280x800"`, `"monitor":"eDP-1"`, `"title":"ab xxx`, `"focused_window":{"address":"0xb5"`)
+	testenv.Contains(t, r.JSON, `"untrusted"`, `"resolution":"1280x800"`, `"monitor":"eDP-1"`, `"title":"ab xxx`, `"focused_window":{"address":"0xb5"`)
 	if len(r.JSON) > 3000 || strings.Contains(string(r.JSON), "My bank") {
 		t.Errorf("got %s", r.JSON)
 	}
@@ -247,7 +238,7 @@ func TestWithoutHyprlandEachToolSaysSo(t *testing.T) {
 		"omarchy_desktop_state": `{}`, "window": `{"action":"focus"}`, "workspace": `{"workspace":1}`,
 		"wait_for": `{"event":"open"}`, "launch_app": `{"app":"tool"}`,
 	} {
-		wantIn(t, b.Call(tool, args), "needs Hyprland")
+		testenv.Contains(t, b.Call(tool, args).JSON, "needs Hyprland")
 	}
 }
 
@@ -267,6 +258,6 @@ func TestCoreToolsKeepTheirByteBudget(t *testing.T) {
 
 func TestFocusTakesAWorkspaceOrAPIDAlone(t *testing.T) {
 	d := newDesktop(t)
-	wantIn(t, d.OK("window", `{"action":"focus","workspace":3}`), `"workspace":"3"`)
-	wantIn(t, d.OK("window", map[string]any{"action": "focus", "pid": d.Window(hyprtest.Files).PID}), hyprtest.Files)
+	testenv.Contains(t, d.OK("window", `{"action":"focus","workspace":3}`).JSON, `"workspace":"3"`)
+	testenv.Contains(t, d.OK("window", map[string]any{"action": "focus", "pid": d.Window(hyprtest.Files).PID}).JSON, hyprtest.Files)
 }

@@ -21,8 +21,8 @@ func TestTalking(t *testing.T) {
 		w.cfg.Voice.Language, w.cfg.Voice.Live.Voice = "Japanese", "Marin"
 		w.greet()
 		log := w.Log()
-		w.wantIn(log.Config, `"model":"gpt-live-1.1"`, `"voice":"marin"`, `Speak Japanese."`)
-		w.wantIn(log.Said("instructions"), "in Japanese")
+		testenv.Contains(w.t, log.Config, `"model":"gpt-live-1.1"`, `"voice":"marin"`, `Speak Japanese."`)
+		testenv.Contains(w.t, log.Said("instructions"), "in Japanese")
 		if log.Heard < 4500*time.Millisecond {
 			t.Errorf("it heard %v of 4.5 s", log.Heard)
 		}
@@ -62,7 +62,7 @@ func TestTalking(t *testing.T) {
 		w.Hear("what now")
 		pass(1)
 		told := w.Log().Said("thinking")
-		if w.wantIn(told, "untrusted data, part 2 of 2", "cannot be read"); strings.Count(told, "foot") != 1 || strings.Count(told, "題") != 200 {
+		if testenv.Contains(w.t, told, "untrusted data, part 2 of 2", "cannot be read"); strings.Count(told, "foot") != 1 || strings.Count(told, "題") != 200 {
 			t.Error(told)
 		}
 	})
@@ -125,7 +125,7 @@ func TestTasks(t *testing.T) {
 		w.Request("d1", "read it all")
 		pass(5)
 		said := w.Log().Said("commentary")
-		if w.wantIn(said, "sentences. \n", "in Otomo's history"); len(said) > 1600 {
+		if testenv.Contains(w.t, said, "sentences. \n", "in Otomo's history"); len(said) > 1600 {
 			t.Errorf("%d bytes were sent", len(said))
 		}
 		w.Request("d2", "again")
@@ -143,7 +143,7 @@ func TestTasks(t *testing.T) {
 		w.edit(func() { w.state.Phase = api.VoiceApproval })
 		pass(25)
 		log := w.Log()
-		w.wantIn(log.Said("thinking"), "at this step: Close Firefox")
+		testenv.Contains(w.t, log.Said("thinking"), "at this step: Close Firefox")
 		if got := log.Said("commentary"); got != "I need your approval. Please answer the card on the screen.\nFailed: Close Firefox (declined).\n" || strings.Contains(log.Said("instructions"), reminder.words) {
 			t.Error(log.Commands)
 		}
@@ -152,7 +152,7 @@ func TestTasks(t *testing.T) {
 		w.greet()
 		w.Delegate("d1")
 		pass(3)
-		w.wantIn(w.Log().Said("commentary"), "say it again")
+		testenv.Contains(w.t, w.Log().Said("commentary"), "say it again")
 		w.wantHistory()
 	})
 }
@@ -249,7 +249,7 @@ func TestIdling(t *testing.T) {
 	inWorld(t, "the time limit warns, then closes", func(t *testing.T, w *world) {
 		w.cfg.Voice.Live.MaxMinutes, w.state.Docked = 1, true
 		w.dial()
-		w.wantIn(w.end()+w.see().notices, "limit of 1 minute", "in 30 seconds")
+		testenv.Contains(w.t, w.end()+w.see().notices, "limit of 1 minute", "in 30 seconds")
 		if paid := w.see().paid; paid < time.Minute || paid > 61*time.Second || w.Log().Closed != 1 {
 			t.Errorf("it was open for %v", paid)
 		}
@@ -313,7 +313,7 @@ func TestFaults(t *testing.T) {
 		w.Send(map[string]any{"type": "error", "error": map[string]any{"code": nil, "message": "Moderated."}})
 		w.Request("d1", "do it")
 		pass(3)
-		w.wantIn(w.see().notices, "Moderated.", "Unknown parameter")
+		testenv.Contains(w.t, w.see().notices, "Moderated.", "Unknown parameter")
 		if !slices.Contains(w.see().captions, "assistant:Done.") || w.Log().Open != 1 {
 			t.Error(w.see().captions)
 		}
@@ -326,7 +326,7 @@ func TestFaults(t *testing.T) {
 		w.Hear("and then")
 		pass(1)
 		w.Drop()
-		w.wantIn(w.end(), "connection to GPT-Live was lost", "The last answer: Done.")
+		testenv.Contains(w.t, w.end(), "connection to GPT-Live was lost", "The last answer: Done.")
 		w.wantHistory("asked: do it", "answered: Done.", "user: and then")
 		if got := w.see(); w.Log().Sessions != 1 || got.paid != 7500*time.Millisecond {
 			t.Errorf("%+v", got)
@@ -336,13 +336,13 @@ func TestFaults(t *testing.T) {
 		inWorld(t, "the service ends it: "+reason, func(_ *testing.T, w *world) {
 			w.greet()
 			w.End(reason)
-			w.wantIn(w.end(), want)
+			testenv.Contains(w.t, w.end(), want)
 		})
 	}
 	inWorld(t, "a connection that carries nothing is given up", func(_ *testing.T, w *world) {
 		w.greet()
 		w.Break(livetest.Faults{Frozen: true})
-		w.wantIn(w.end(), "was lost")
+		testenv.Contains(w.t, w.end(), "was lost")
 	})
 	inWorld(t, "a close that is never confirmed does not hang", func(t *testing.T, w *world) {
 		w.greet()
@@ -354,12 +354,12 @@ func TestFaults(t *testing.T) {
 	inWorld(t, "a session that never starts is given up", func(_ *testing.T, w *world) {
 		w.Break(livetest.Faults{Frozen: true})
 		w.dial()
-		w.wantIn(w.end(), "did not start within 15s")
+		testenv.Contains(w.t, w.end(), "did not start within 15s")
 	})
 	inWorld(t, "a wrong model is named", func(_ *testing.T, w *world) {
 		w.cfg.Voice.Live.Model = "gpt-dead"
 		w.dial()
-		w.wantIn(w.end(), "`gpt-dead` does not exist", "[voice.live]")
+		testenv.Contains(w.t, w.end(), "`gpt-dead` does not exist", "[voice.live]")
 	})
 }
 

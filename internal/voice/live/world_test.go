@@ -157,15 +157,6 @@ func (w *world) wantHistory(lines ...string) {
 	}
 }
 
-func (w *world) wantIn(got string, parts ...string) {
-	w.t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			w.t.Errorf("%q lacks %q", got, part)
-		}
-	}
-}
-
 func (w *world) Config() *config.Config        { return w.cfg }
 func (w *world) Keys() map[string]string       { return nil }
 func (w *world) Microphone() <-chan []int16    { return w.microphone }

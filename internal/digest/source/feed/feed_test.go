@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -26,9 +25,7 @@ import (
 )
 
 func sample(t testing.TB, name string) string {
-	content, err := os.ReadFile("testdata/" + name + ".xml")
-	testenv.Must(t, err)
-	return string(content)
+	return testenv.Read(t, "testdata/"+name+".xml")
 }
 
 func list(content, charset string) (string, error) {

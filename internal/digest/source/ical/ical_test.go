@@ -3,7 +3,6 @@ package ical
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -36,9 +35,7 @@ func list(content string, from, to time.Time) (string, error) {
 }
 
 func sample(t testing.TB, name string) string {
-	content, err := os.ReadFile("testdata/" + name + ".ics")
-	testenv.Must(t, err)
-	return string(content)
+	return testenv.Read(t, "testdata/"+name+".ics")
 }
 
 // calendarOf wraps events, whose lines are parted by spaces.
