@@ -21,14 +21,14 @@ func write(t *testing.T, source string) string {
 }
 
 func TestTheTemplateShowsEveryDefault(t *testing.T) {
-	_, sections, _ := strings.Cut(string(template()), "[assistant]")
+	_, sections, _ := strings.Cut(template, "[assistant]")
 	uncommented := "[assistant]" + regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(sections, "$1")
 	got, err := parse("", []byte(uncommented))
 	testenv.Must(t, err)
 	for _, key := range Default().Keys() {
 		have, _ := got.Get(key)
 		want, _ := Default().Get(key)
-		if name := key[strings.LastIndex(key, ".")+1:]; Literal(have) != Literal(want) || !strings.Contains(string(template()), " "+name+" = ") {
+		if name := key[strings.LastIndex(key, ".")+1:]; Literal(have) != Literal(want) || !strings.Contains(template, " "+name+" = ") {
 			t.Errorf("%s: the template has %v, the default is %v", key, have, want)
 		}
 	}
@@ -113,10 +113,10 @@ func TestSetChangesOneKeyAndKeepsTheRest(t *testing.T) {
 			t.Errorf("%q: got %q, %v", c.before, got, err)
 		}
 	}
-	path := write(t, string(template()))
+	path := write(t, template)
 	for _, bad := range [][2]string{{"server.port", "80"}, {"policy.ask", "maybe"}, {"polcy.ask", "true"}, {"policy", "1"}} {
 		err := Set(path, bad[0], bad[1])
-		if got, _ := os.ReadFile(path); err == nil || string(got) != string(template()) {
+		if got, _ := os.ReadFile(path); err == nil || string(got) != template {
 			t.Errorf("%v was accepted, or changed the file", bad)
 		}
 	}

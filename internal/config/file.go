@@ -1,9 +1,8 @@
 package config
 
 import (
-	"bytes"
 	"context"
-	"embed"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,18 +17,10 @@ import (
 	"otomo/internal/sys/atomicfile"
 )
 
-//go:embed template/*.toml
-var templateParts embed.FS
-
-// template returns the commented file that a first run writes.
-func template() []byte {
-	entries, _ := templateParts.ReadDir("template") // embedded files always read
-	parts := make([][]byte, len(entries))
-	for i, entry := range entries {
-		parts[i], _ = templateParts.ReadFile("template/" + entry.Name())
-	}
-	return bytes.Join(parts, []byte("\n"))
-}
+// template is the commented file that a first run writes.
+//
+//go:embed template.toml
+var template string
 
 // saveTime is how long an editor may leave the file empty while saving.
 const saveTime = 500 * time.Millisecond
@@ -39,7 +30,7 @@ func Create(path string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return atomicfile.Write(path, template(), 0o600)
+	return atomicfile.Write(path, []byte(template), 0o600)
 }
 
 // A File is config.toml as it is now, or as it last was when valid.

@@ -6,7 +6,7 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	f.Add(template())
+	f.Add([]byte(template))
 	f.Add([]byte("\ufeffPolicy.Deny = [\"a\"]\r\n[providers.x]\nbase_url = 1\n[[history]]\nvoice = { wake = { enabled = true } }"))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		if cfg, err := parse("config.toml", source); err != nil && !strings.Contains(err.Error(), "config.toml") {
