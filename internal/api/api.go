@@ -6,7 +6,6 @@
 package api
 
 import (
-	"encoding/json"
 	"time"
 )
 
@@ -19,39 +18,12 @@ type Method[P, R any] string
 // None stands for no parameters, or no result.
 type None struct{}
 
-// The methods. GetStatus and Stop work before Hello, and so across versions.
+// The daemon's own methods. GetStatus and Stop work before Hello, and so across versions.
 const (
 	Hello     Method[Greeting, Welcome] = "hello"
 	GetStatus Method[None, Status]      = "status"
 	Stop      Method[None, None]        = "stop"
 	Doctor    Method[Keys, []Check]     = "doctor"
-
-	Ask     Method[Question, Answer]    = "ask"
-	Cancel  Method[None, None]          = "cancel"
-	Suggest Method[Query, []Suggestion] = "suggest"
-
-	ListTools Method[None, []Tool]        = "tool.list"
-	CallTool  Method[ToolCall, ToolReply] = "tool.call"
-	// TypeCommand opens a terminal with a command typed in, for the user to confirm.
-	TypeCommand Method[Command, None] = "terminal.type"
-
-	AnswerCard  Method[CardAnswer, None]  = "card.answer"
-	ListGrants  Method[None, []Grant]     = "grant.list"
-	RevokeGrant Method[Numbers, None]     = "grant.revoke"
-	ListUndo    Method[Query, []UndoTurn] = "undo.list"
-
-	ListHistory   Method[Query, []Conversation] = "history.list"
-	SearchHistory Method[Query, []Match]        = "history.search"
-	ShowHistory   Method[Selection, Transcript] = "history.show"
-	DeleteHistory Method[Selection, None]       = "history.delete"
-
-	ListFacts   Method[Query, []Fact]   = "memory.list"
-	AddFact     Method[NewFact, Fact]   = "memory.add"
-	ForgetFacts Method[Numbers, []Fact] = "memory.forget"
-
-	ListModels Method[ModelQuery, ModelList] = "model.list"
-	Login      Method[Credential, LoggedIn]  = "login"
-	Logout     Method[Credential, Message]   = "logout"
 )
 
 // A Role is what a client can show.
@@ -128,73 +100,4 @@ type Query struct {
 // Numbers selects grants or facts by id.
 type Numbers struct {
 	IDs []int64 `json:"ids"`
-}
-
-// A Selection names conversations by id, or the start of one.
-type Selection struct {
-	IDs []string `json:"ids,omitempty"`
-	All bool     `json:"all,omitempty"`
-}
-
-// A NewFact is a fact that the user states themselves.
-type NewFact struct {
-	Text string `json:"text"`
-	// Project keeps it for the client's project alone.
-	Project bool `json:"project,omitempty"`
-}
-
-// A Tool describes one tool.
-type Tool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	ReadOnly    bool            `json:"read_only"`
-	Parameters  json.RawMessage `json:"parameters"`
-}
-
-// A ToolCall calls a tool through the gate.
-type ToolCall struct {
-	Keys
-	Name string          `json:"name"`
-	Args json.RawMessage `json:"args,omitempty"`
-	// Picked says that the user chose this very call, which is its own approval.
-	Picked bool `json:"picked,omitempty"`
-}
-
-// A ToolReply is how a [ToolCall] ended.
-type ToolReply struct {
-	Step   Step            `json:"step"`
-	Result json.RawMessage `json:"result"`
-	PNG    []byte          `json:"png,omitempty"`
-}
-
-// A Command is a shell command line.
-type Command struct {
-	Line string `json:"line"`
-}
-
-// A ModelQuery lists one provider's models, or those of all that are set up.
-type ModelQuery struct {
-	Keys
-	Provider string `json:"provider,omitempty"`
-}
-
-// A ModelList holds models as provider/model, and why any provider gave none.
-type ModelList struct {
-	Models   []string `json:"models"`
-	Problems []string `json:"problems,omitempty"`
-	// Shortlist holds those that were used lately, and each provider's first few.
-	Shortlist []string `json:"shortlist,omitempty"`
-}
-
-// A Credential is a provider's key. With none, [Login] tries the one it would use.
-type Credential struct {
-	Keys
-	Provider string `json:"provider"`
-	Key      string `json:"key,omitempty"`
-}
-
-// LoggedIn says where a key was stored, and what it gives access to.
-type LoggedIn struct {
-	StoredIn string   `json:"stored_in,omitempty"`
-	Models   []string `json:"models"`
 }

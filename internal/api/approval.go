@@ -2,6 +2,14 @@ package api
 
 import "time"
 
+// The methods of cards, grants and undo.
+const (
+	AnswerCard  Method[CardAnswer, None]  = "card.answer"
+	ListGrants  Method[None, []Grant]     = "grant.list"
+	RevokeGrant Method[Numbers, None]     = "grant.revoke"
+	ListUndo    Method[Query, []UndoTurn] = "undo.list"
+)
+
 // A Choice is an answer to a [Card].
 type Choice string
 

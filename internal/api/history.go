@@ -8,6 +8,16 @@ import (
 	"otomo/internal/sys/text"
 )
 
+// The methods of history.
+const (
+	ListHistory   Method[Query, []Conversation] = "history.list"
+	SearchHistory Method[Query, []Match]        = "history.search"
+	ShowHistory   Method[Selection, Transcript] = "history.show"
+	DeleteHistory Method[Selection, None]       = "history.delete"
+	// ListUsage gives the token use of each conversation in words, by its id.
+	ListUsage Method[None, map[string]string] = "history.usage"
+)
+
 // A Conversation is a saved conversation, as a list shows it.
 type Conversation struct {
 	ID string `json:"id"`
@@ -114,4 +124,34 @@ func closeFence(markdown string) string {
 		return markdown + "\n" + open
 	}
 	return markdown
+}
+
+// A Selection names conversations by id, or the start of one.
+type Selection struct {
+	IDs []string `json:"ids,omitempty"`
+	All bool     `json:"all,omitempty"`
+}
+
+// Usage is what a conversation has taken, as far as its providers have said.
+type Usage struct {
+	InputTokens  int64 `json:"input_tokens"`
+	OutputTokens int64 `json:"output_tokens"`
+}
+
+// Words describes the use, or is empty if none is known.
+func (u Usage) Words() string {
+	if u == (Usage{}) {
+		return ""
+	}
+	return rounded(u.InputTokens) + " tokens in, " + rounded(u.OutputTokens) + " out"
+}
+
+func rounded(n int64) string {
+	switch {
+	case n >= 999_950:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1000:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
 }

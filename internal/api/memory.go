@@ -2,6 +2,13 @@ package api
 
 import "time"
 
+// The methods of memory.
+const (
+	ListFacts   Method[Query, []Fact]   = "memory.list"
+	AddFact     Method[NewFact, Fact]   = "memory.add"
+	ForgetFacts Method[Numbers, []Fact] = "memory.forget"
+)
+
 // A FactScope says who a fact is for.
 type FactScope string
 
@@ -27,4 +34,11 @@ type Fact struct {
 	Caller  string    `json:"caller"`
 	Turn    string    `json:"turn,omitempty"`
 	Created time.Time `json:"created"`
+}
+
+// A NewFact is a fact that the user states themselves.
+type NewFact struct {
+	Text string `json:"text"`
+	// Project keeps it for the client's project alone.
+	Project bool `json:"project,omitempty"`
 }

@@ -1,7 +1,5 @@
 package api
 
-import "fmt"
-
 // The methods of signing in. One sign-in runs at a time, and a new one ends the last.
 const (
 	// StartSignIn returns once the user is needed. A panel's sign-in outlasts its connection.
@@ -15,8 +13,6 @@ const (
 
 	ListProviders Method[None, []Provider]    = "provider.list"
 	FindServers   Method[None, []LocalServer] = "provider.find"
-	// ListUsage gives the token use of each conversation in words, by its id.
-	ListUsage Method[None, map[string]string] = "history.usage"
 )
 
 // A SignInRequest starts a sign-in.
@@ -66,28 +62,4 @@ type LocalServer struct {
 	Title  string   `json:"title"`
 	URL    string   `json:"url"`
 	Models []string `json:"models"`
-}
-
-// Usage is what a conversation has taken, as far as its providers have said.
-type Usage struct {
-	InputTokens  int64 `json:"input_tokens"`
-	OutputTokens int64 `json:"output_tokens"`
-}
-
-// Words describes the use, or is empty if none is known.
-func (u Usage) Words() string {
-	if u == (Usage{}) {
-		return ""
-	}
-	return rounded(u.InputTokens) + " tokens in, " + rounded(u.OutputTokens) + " out"
-}
-
-func rounded(n int64) string {
-	switch {
-	case n >= 999_950:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	case n >= 1000:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	}
-	return fmt.Sprint(n)
 }

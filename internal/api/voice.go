@@ -244,3 +244,18 @@ type VoiceTest struct {
 	Keys
 	What string `json:"what"`
 }
+
+// ListVoiceSettings returns the rows of the panel's Voice page, which holds the keys
+// of [voice], so that Settings needs only a [Row] that leads there. While Voice is off there are none.
+const ListVoiceSettings Method[None, []SettingsSection] = "settings.voice"
+
+// The methods behind the voice window's own buttons.
+const (
+	// DockVoice tiles the voice window beside the app that had the focus last.
+	DockVoice Method[None, None] = "voice.dock"
+	// FloatVoice floats it again, where it was.
+	FloatVoice Method[None, None] = "voice.float"
+)
+
+// VoiceWindowTitle is the title by which the voice window is found among Hyprland's.
+const VoiceWindowTitle = "Otomo voice"
