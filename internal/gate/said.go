@@ -19,12 +19,12 @@ import (
 
 // Vouches reports whether some text of a model's can be taken for the user's wish.
 func (c *Caller) Vouches(s string) bool {
-	return !c.Tainted() && (!c.Glimpsed || retells(s, c.Said))
+	return !c.tainted() && (!c.Glimpsed || retells(s, c.Said))
 }
 
 // mayOpen reports whether a browser may show an address that nobody gave.
 func (c *Caller) mayOpen(u *url.URL) bool {
-	return !c.Tainted() && web.IsFrontPage(u) && (!c.Glimpsed || asksFor(c.Said, u))
+	return !c.tainted() && web.IsFrontPage(u) && (!c.Glimpsed || asksFor(c.Said, u))
 }
 
 // retells reports whether s adds nothing to what was said but grammar.

@@ -62,8 +62,8 @@ func digestOf(name string) []byte {
 	return sum[:]
 }
 
-// Tainted reports whether the caller may be following orders that are not the user's.
-func (c *Caller) Tainted() bool { return c.Outside || c.Exposed.Load() }
+// tainted reports whether the caller may be following orders that are not the user's.
+func (c *Caller) tainted() bool { return c.Outside || c.Exposed.Load() }
 
 // judgeQuery returns why a query needs approval, or "", and what a grant would
 // cover. A window's title can hold an order too, so it does not wait for a taint.

@@ -22,8 +22,8 @@ import (
 	"otomo/internal/voice/audio"
 )
 
-// ErrOff is the answer to whatever would listen or speak while Voice is off.
-var ErrOff = errors.New("voice is off; switch it on in Settings, or with `otomo voice enable`")
+// errOff is the answer to whatever would listen or speak while Voice is off.
+var errOff = errors.New("voice is off; switch it on in Settings, or with `otomo voice enable`")
 
 // An Agent is the assistant, and its history.
 type Agent interface {
@@ -166,7 +166,7 @@ func (s *Service) Enable(on bool) error {
 func (s *Service) settings() (*config.Config, error) {
 	cfg := s.deps.Config.Current()
 	if !cfg.Voice.Enabled {
-		return nil, ErrOff
+		return nil, errOff
 	}
 	return cfg, os.MkdirAll(s.scratch(), 0o700)
 }

@@ -11,20 +11,19 @@ import (
 	"otomo/internal/sys/text"
 )
 
-// ErrEmpty says that no conversation has been saved.
-var ErrEmpty = errors.New("there is no earlier conversation")
+var errEmpty = errors.New("there is no earlier conversation")
 
 func (s *Store) ids(ctx context.Context, clauses string, args ...any) ([]string, error) {
 	return store.All(ctx, s.db, func(id *string) []any { return []any{id} }, `SELECT id FROM conversations `+clauses, args...)
 }
 
-// Latest returns the id of the conversation that was used last, or [ErrEmpty].
+// Latest returns the id of the conversation that was used last.
 func (s *Store) Latest(ctx context.Context) (string, error) {
 	ids, err := s.ids(ctx, `ORDER BY recency DESC LIMIT 1`)
 	if err != nil {
 		return "", err
 	} else if len(ids) == 0 {
-		return "", ErrEmpty
+		return "", errEmpty
 	}
 	return ids[0], nil
 }

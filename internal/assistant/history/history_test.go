@@ -142,7 +142,7 @@ func TestTheLeastRecentlyUsedConversationsAreDropped(t *testing.T) {
 
 func TestLatestAndFind(t *testing.T) {
 	b := open(t, t.TempDir())
-	if _, err := b.Latest(t.Context()); !errors.Is(err, ErrEmpty) {
+	if _, err := b.Latest(t.Context()); !errors.Is(err, errEmpty) {
 		t.Errorf("Latest of none: %v", err)
 	}
 	b.chat("abd", "one")

@@ -13,8 +13,8 @@ type Command struct {
 	err error
 }
 
-// IsAddress reports whether s has the form of a window's address.
-func IsAddress(s string) bool {
+// isAddress reports whether s has the form of a window's address.
+func isAddress(s string) bool {
 	digits, ok := strings.CutPrefix(s, "0x")
 	_, err := strconv.ParseUint(digits, 16, 64)
 	return ok && err == nil
@@ -40,7 +40,7 @@ func call(dispatcher string, fields ...string) Command {
 
 // onWindow refuses a bad address, for which Hyprland could take the active window.
 func onWindow(address, dispatcher string, fields ...string) Command {
-	if !IsAddress(address) {
+	if !isAddress(address) {
 		return Command{err: fmt.Errorf("%.40q is not a window's address", address)}
 	}
 	return call(dispatcher, append(fields, "window="+quote("address:"+address))...)
@@ -102,3 +102,13 @@ func MoveWorkspace(s Space, monitor string) Command {
 func ToggleSpecial(s Space) Command {
 	return Command{lua: "hl.dsp.workspace.toggle_special(" + quote(strings.TrimPrefix(s.Name, "special:")) + ")"}
 }
+
+// Only the dwindle layout takes these. Others refuse them.
+
+// SplitRight makes the next window to be tiled go to the right of the focused one.
+func SplitRight() Command { return layout("preselect r") }
+
+// Share sets the part, from 0 to 1, that the left window has of the focused window's split.
+func Share(left float64) Command { return layout(fmt.Sprintf("splitratio %.3f exact", 2*left)) }
+
+func layout(message string) Command { return Command{lua: "hl.dsp.layout(" + quote(message) + ")"} }

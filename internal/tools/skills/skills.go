@@ -89,8 +89,8 @@ func (l *Library) disabled(e *entry) bool {
 	return slices.ContainsFunc(l.box.Config.Current().Packs.DisabledSkills, func(name string) bool { return strings.EqualFold(name, e.name) })
 }
 
-// Trusted reports whether the user has let a project's own skills and agents in.
-func (l *Library) Trusted(project string) bool {
+// trusted reports whether the user has let a project's own skills and agents in.
+func (l *Library) trusted(project string) bool {
 	return slices.ContainsFunc(l.box.Config.Current().Packs.TrustedProjects, func(given string) bool {
 		return paths.Follow(l.box.Guard.Spelled("", given)) == project
 	})
@@ -117,7 +117,7 @@ func (l *Library) roots(dir string, evenUntrusted bool) []root {
 	if len(l.box.Config.Current().Packs.TrustedProjects) == 0 && !evenUntrusted {
 		return roots
 	}
-	if project := l.Project(dir); project != "" && (evenUntrusted || l.Trusted(project)) {
+	if project := l.Project(dir); project != "" && (evenUntrusted || l.trusted(project)) {
 		for _, base := range slices.Compact([]string{project, paths.Follow(dir)}) {
 			roots = append(roots,
 				root{skillKind, filepath.Join(base, ".pi/skills"), project},
@@ -143,7 +143,7 @@ func (l *Library) look(dir string, evenUntrusted bool) *view {
 	v, taken := &view{}, map[[2]string]bool{}
 	for _, e := range slices.Backward(all) {
 		switch name := [2]string{e.kind, e.name}; {
-		case e.problem != nil || evenUntrusted && e.project != "" && !l.Trusted(e.project):
+		case e.problem != nil || evenUntrusted && e.project != "" && !l.trusted(e.project):
 			v.passed = append(v.passed, e)
 		case taken[name]:
 		case l.disabled(e):
@@ -238,7 +238,7 @@ func (l *Library) describe(e *entry) api.Skill {
 	switch {
 	case e.problem != nil:
 		s.State, s.Note = api.SkillBroken, e.problem.Error()
-	case e.project != "" && !l.Trusted(e.project):
+	case e.project != "" && !l.trusted(e.project):
 		s.State, s.Note = api.SkillUntrusted, "the project's own; `otomo skill trust` lets it in"
 	case l.disabled(e):
 		s.State = api.SkillOff
