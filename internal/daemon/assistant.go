@@ -14,7 +14,7 @@ import (
 
 func (d *daemon) assistantMethods(t methodTable) {
 	handle(t, api.Ask, d.ask)
-	handle(t, api.Suggest, func(ctx context.Context, _ *client, q api.Query) ([]api.Suggestion, error) {
+	handlePlain(t, api.Suggest, func(ctx context.Context, q api.Query) ([]api.Suggestion, error) {
 		return d.suggester.Suggest(ctx, q.Text), nil
 	})
 	d.historyMethods(t)
@@ -32,10 +32,10 @@ func (d *daemon) ask(ctx context.Context, c *client, q api.Question) (api.Answer
 }
 
 func (d *daemon) historyMethods(t methodTable) {
-	handle(t, api.ListHistory, func(ctx context.Context, _ *client, q api.Query) ([]api.Conversation, error) {
+	handlePlain(t, api.ListHistory, func(ctx context.Context, q api.Query) ([]api.Conversation, error) {
 		return d.history.List(ctx, q.Limit)
 	})
-	handle(t, api.ListUsage, func(ctx context.Context, _ *client, _ api.None) (map[string]string, error) {
+	handleGet(t, api.ListUsage, func(ctx context.Context) (map[string]string, error) {
 		all, err := d.history.List(ctx, 0)
 		words := make(map[string]string, len(all))
 		for _, c := range all {
@@ -43,10 +43,10 @@ func (d *daemon) historyMethods(t methodTable) {
 		}
 		return words, err
 	})
-	handle(t, api.SearchHistory, func(ctx context.Context, _ *client, q api.Query) ([]api.Match, error) {
+	handlePlain(t, api.SearchHistory, func(ctx context.Context, q api.Query) ([]api.Match, error) {
 		return d.history.Search(ctx, q.Text, q.Limit)
 	})
-	handle(t, api.ShowHistory, func(ctx context.Context, _ *client, s api.Selection) (api.Transcript, error) {
+	handlePlain(t, api.ShowHistory, func(ctx context.Context, s api.Selection) (api.Transcript, error) {
 		id, err := d.history.Latest(ctx)
 		if len(s.IDs) > 0 {
 			id, err = d.history.Find(ctx, s.IDs[0])
@@ -56,7 +56,7 @@ func (d *daemon) historyMethods(t methodTable) {
 		}
 		return d.history.Show(ctx, id)
 	})
-	handle(t, api.DeleteHistory, func(ctx context.Context, _ *client, s api.Selection) (_ api.None, err error) {
+	handlePlain(t, api.DeleteHistory, func(ctx context.Context, s api.Selection) (_ api.None, err error) {
 		if s.All {
 			return api.None{}, d.history.DeleteAll(ctx)
 		}
@@ -70,7 +70,7 @@ func (d *daemon) historyMethods(t methodTable) {
 }
 
 func (d *daemon) memoryMethods(t methodTable) {
-	handle(t, api.ListFacts, func(ctx context.Context, _ *client, q api.Query) ([]api.Fact, error) {
+	handlePlain(t, api.ListFacts, func(ctx context.Context, q api.Query) ([]api.Fact, error) {
 		if q.Text == "" {
 			return d.memory.List(ctx, q.Limit)
 		}
@@ -84,7 +84,7 @@ func (d *daemon) memoryMethods(t methodTable) {
 		fact, _, err := d.memory.Remember(ctx, fact)
 		return fact, err
 	})
-	handle(t, api.ForgetFacts, func(ctx context.Context, _ *client, n api.Numbers) (facts []api.Fact, _ error) {
+	handlePlain(t, api.ForgetFacts, func(ctx context.Context, n api.Numbers) (facts []api.Fact, _ error) {
 		// One mistyped id should forget nothing.
 		for _, id := range n.IDs {
 			if _, err := d.memory.Get(ctx, id); err != nil {

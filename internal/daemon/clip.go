@@ -47,7 +47,7 @@ func (d *daemon) clipFeature() feature {
 }
 
 func (h *clipHost) pointingMethods(t methodTable) {
-	handle(t, api.GetPointing, func(context.Context, *client, api.None) (api.Pointing, error) { return h.pointer.State(), nil })
+	handleGet(t, api.GetPointing, func(context.Context) (api.Pointing, error) { return h.pointer.State(), nil })
 	handleIntent(t, api.Point, func(_ context.Context, g api.Gesture) error { return h.pointer.Point(g) })
 	handle(t, api.TakeClip, func(ctx context.Context, c *client, _ api.None) (api.Outcome, error) {
 		if err := h.tray.Room(); err != nil {
@@ -80,10 +80,10 @@ func (h *clipHost) take(ctx context.Context, c *client) (*clip.Item, error) {
 }
 
 func (h *clipHost) attachmentMethods(t methodTable) {
-	handle(t, api.ListAttachments, func(context.Context, *client, api.None) ([]api.Attachment, error) { return h.tray.List(), nil })
+	handleGet(t, api.ListAttachments, func(context.Context) ([]api.Attachment, error) { return h.tray.List(), nil })
 	handleIntent(t, api.ChooseForm, func(_ context.Context, choice api.FormChoice) error { return h.tray.Choose(choice) })
 	handleIntent(t, api.Detach, func(_ context.Context, n api.Named) error { return h.tray.Remove(n.ID) })
-	handle(t, api.AttachPasted, func(ctx context.Context, _ *client, _ api.None) (api.Outcome, error) {
+	handleGet(t, api.AttachPasted, func(ctx context.Context) (api.Outcome, error) {
 		items, err := clip.Paste(ctx, h.display)
 		if len(items) == 0 {
 			return api.Outcome{}, err
@@ -97,7 +97,7 @@ func (h *clipHost) attachmentMethods(t methodTable) {
 		}
 		return h.tray.Add(item)
 	})
-	handle(t, api.CompleteFile, func(_ context.Context, _ *client, typed api.Query) ([]api.FileOffer, error) {
+	handlePlain(t, api.CompleteFile, func(_ context.Context, typed api.Query) ([]api.FileOffer, error) {
 		return clip.Complete(h.dirs.Home, typed.Text), nil
 	})
 }

@@ -22,7 +22,7 @@ func (h *clipHost) browserMethods(t methodTable) {
 	handle(t, api.AnswerPage, func(_ context.Context, c *client, message api.Query) (api.None, error) {
 		return api.None{}, h.relays.Answer(c.life, message.Text)
 	})
-	handle(t, api.GetCompanion, func(context.Context, *client, api.None) ([]api.BrowserTip, error) {
+	handleGet(t, api.GetCompanion, func(context.Context) ([]api.BrowserTip, error) {
 		plan, err := h.browsers().Plan(ledger.Options{})
 		if err != nil {
 			return nil, err

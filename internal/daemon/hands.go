@@ -13,7 +13,7 @@ func (d *daemon) handsFeature() feature {
 	}
 	return feature{
 		methods: func(t methodTable) {
-			handle(t, api.GetHands, func(context.Context, *client, api.None) (api.Hands, error) {
+			handleGet(t, api.GetHands, func(context.Context) (api.Hands, error) {
 				return api.Hands{Active: d.hands.Active()}, nil
 			})
 		},

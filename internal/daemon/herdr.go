@@ -34,7 +34,7 @@ type herdrHost struct {
 }
 
 func (h *herdrHost) methods(t methodTable) {
-	handle(t, api.HerdrAvailable, func(context.Context, *client, api.None) (api.Availability, error) {
+	handleGet(t, api.HerdrAvailable, func(context.Context) (api.Availability, error) {
 		return api.Availability{Available: h.herdr.Installed()}, nil
 	})
 	handle(t, api.ContinueInHerdr, handing(h, h.carryOn))

@@ -20,7 +20,7 @@ import (
 func (d *daemon) installFeature() feature {
 	return feature{
 		methods: func(t methodTable) {
-			handle(t, api.GetInstalled, func(ctx context.Context, _ *client, _ api.None) (api.Installed, error) {
+			handleGet(t, api.GetInstalled, func(ctx context.Context) (api.Installed, error) {
 				return d.installed(ctx), nil
 			})
 			handle(t, api.Install, d.install)

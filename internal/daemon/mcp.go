@@ -64,7 +64,7 @@ func (d *daemon) mcpMethods(t methodTable, server *mcp.Server) {
 		api.GetMCP: func() error { return nil }, api.StartMCP: server.Start, api.StopMCP: server.Stop,
 		api.RestartMCP: server.Restart, api.RotateMCPToken: server.Rotate,
 	} {
-		handle(t, method, func(context.Context, *client, api.None) (api.MCPStatus, error) {
+		handleGet(t, method, func(context.Context) (api.MCPStatus, error) {
 			err := act()
 			return server.Status(), err
 		})

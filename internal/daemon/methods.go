@@ -23,7 +23,7 @@ const (
 func (d *daemon) coreMethods(t methodTable) {
 	handle(t, api.Hello, d.hello)
 	handle(t, api.GetStatus, d.status)
-	handle(t, api.Stop, func(context.Context, *client, api.None) (api.None, error) {
+	handleGet(t, api.Stop, func(context.Context) (api.None, error) {
 		d.stop(errStopped)
 		return api.None{}, nil
 	})
@@ -38,16 +38,14 @@ func (d *daemon) coreMethods(t methodTable) {
 	handle(t, api.CallTool, d.callTool)
 	handle(t, api.TypeCommand, d.typeCommand)
 	handle(t, api.AnswerCard, d.cards.answer)
-	handle(t, api.ListGrants, func(ctx context.Context, _ *client, _ api.None) ([]api.Grant, error) {
-		return d.box.Gate.Grants(ctx)
-	})
-	handle(t, api.RevokeGrant, func(ctx context.Context, _ *client, n api.Numbers) (_ api.None, err error) {
+	handleGet(t, api.ListGrants, d.box.Gate.Grants)
+	handlePlain(t, api.RevokeGrant, func(ctx context.Context, n api.Numbers) (_ api.None, err error) {
 		for _, id := range n.IDs {
 			err = errors.Join(err, d.box.Gate.Revoke(ctx, id))
 		}
 		return api.None{}, err
 	})
-	handle(t, api.ListUndo, func(ctx context.Context, _ *client, q api.Query) ([]api.UndoTurn, error) {
+	handlePlain(t, api.ListUndo, func(ctx context.Context, q api.Query) ([]api.UndoTurn, error) {
 		return d.box.Journal.Turns(ctx, "", cmp.Or(q.Limit, 50))
 	})
 }

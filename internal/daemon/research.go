@@ -40,15 +40,15 @@ func (d *daemon) researchFeature() feature {
 }
 
 func (d *daemon) researchMethods(t methodTable, s *research.Service) {
-	offerList(t, api.ListResearch, s.List)
-	offer(t, api.ShowResearch, func(ctx context.Context, n api.Named) (api.Topic, error) { return s.Show(ctx, n.ID) })
-	offer(t, api.SaveResearch, s.Save)
-	offerSlow(t, &d.clients, api.RunResearch, s.RunNow)
+	handleGet(t, api.ListResearch, s.List)
+	handlePlain(t, api.ShowResearch, func(ctx context.Context, n api.Named) (api.Topic, error) { return s.Show(ctx, n.ID) })
+	handlePlain(t, api.SaveResearch, s.Save)
+	handleSlow(t, &d.clients, api.RunResearch, s.RunNow)
 	handleIntent(t, api.StopResearch, func(context.Context, api.None) error {
 		s.Stop()
 		return nil
 	})
-	offer(t, api.DeleteResearch, func(ctx context.Context, n api.Named) (api.Message, error) {
+	handlePlain(t, api.DeleteResearch, func(ctx context.Context, n api.Named) (api.Message, error) {
 		name, err := s.Delete(ctx, n.ID)
 		return api.Message{Message: "Deleted " + name + " and its claims."}, err
 	})

@@ -22,19 +22,6 @@ const (
 	farewellTime = 100 * time.Millisecond
 )
 
-// A methodTable holds the handlers, by method.
-type methodTable map[string]func(context.Context, *client, *jrpc2.Request) (any, error)
-
-func handle[P, R any](table methodTable, method api.Method[P, R], handler func(context.Context, *client, P) (R, error)) {
-	table[string(method)] = func(ctx context.Context, c *client, request *jrpc2.Request) (any, error) {
-		var params P
-		if err := request.UnmarshalParams(&params); err != nil {
-			return nil, err
-		}
-		return handler(ctx, c, params)
-	}
-}
-
 // A dispatcher serves one client's calls.
 type dispatcher struct {
 	client  *client

@@ -55,8 +55,8 @@ func (d *daemon) signInFeature() feature {
 
 func (h *signInHost) methods(t methodTable) {
 	handle(t, api.StartSignIn, h.start)
-	handle(t, api.GetSignIn, func(context.Context, *client, api.None) (api.SignIn, error) { return h.stateOf(h.current()), nil })
-	handle(t, api.AwaitSignIn, func(ctx context.Context, _ *client, _ api.None) (api.SignIn, error) {
+	handleGet(t, api.GetSignIn, func(context.Context) (api.SignIn, error) { return h.stateOf(h.current()), nil })
+	handleGet(t, api.AwaitSignIn, func(ctx context.Context) (api.SignIn, error) {
 		a := h.current()
 		select {
 		case <-a.done:
@@ -69,19 +69,19 @@ func (h *signInHost) methods(t methodTable) {
 		h.end()
 		return nil
 	})
-	handle(t, api.CopySignIn, func(ctx context.Context, _ *client, _ api.None) (api.Message, error) {
+	handleGet(t, api.CopySignIn, func(ctx context.Context) (api.Message, error) {
 		link := h.stateOf(h.current()).URL
 		if link == "" {
 			return api.Message{}, errors.New("no sign-in is waiting")
 		}
 		return api.Message{Message: "The link is on the clipboard."}, screen.New(h.box.Runner).Copy(ctx, screen.PlainText, []byte(link))
 	})
-	handle(t, api.Login, func(ctx context.Context, _ *client, c api.Credential) (done api.LoggedIn, err error) {
+	handlePlain(t, api.Login, func(ctx context.Context, c api.Credential) (done api.LoggedIn, err error) {
 		defer h.changed(api.SettingsTopic)
 		done.StoredIn, done.Models, err = h.providers.Login(ctx, c.Provider, c.Key, c.Keys.Keys)
 		return done, err
 	})
-	handle(t, api.Logout, func(ctx context.Context, _ *client, c api.Credential) (api.Message, error) {
+	handlePlain(t, api.Logout, func(ctx context.Context, c api.Credential) (api.Message, error) {
 		if h.stateOf(h.current()).Provider == c.Provider {
 			h.end()
 		}
@@ -89,10 +89,10 @@ func (h *signInHost) methods(t methodTable) {
 		said, err := h.providers.Logout(ctx, c.Provider)
 		return api.Message{Message: said}, err
 	})
-	handle(t, api.ListProviders, func(ctx context.Context, _ *client, _ api.None) ([]api.Provider, error) {
+	handleGet(t, api.ListProviders, func(ctx context.Context) ([]api.Provider, error) {
 		return h.providers.Describe(ctx), nil
 	})
-	handle(t, api.FindServers, func(ctx context.Context, _ *client, _ api.None) ([]api.LocalServer, error) {
+	handleGet(t, api.FindServers, func(ctx context.Context) ([]api.LocalServer, error) {
 		addresses := h.config.Current().Assistant.LocalServers
 		if found := model.FindServers(ctx, addresses); len(found) > 0 {
 			return found, nil

@@ -56,25 +56,25 @@ func (d *daemon) sourcesFeature() feature {
 }
 
 func (d *daemon) sourceMethods(t methodTable, hub *source.Hub, shelf *connector.Shelf) {
-	offerList(t, api.ListSources, hub.List)
-	offer(t, api.GetSource, hub.Get)
-	offerSlow(t, &d.clients, api.CheckSource, hub.Check)
-	offerSlow(t, &d.clients, api.SyncSource, hub.Sync)
-	offer(t, api.SwitchSource, hub.Switch)
-	offer(t, api.SetSourceField, hub.Set)
-	offer(t, api.AddSourceAddress, hub.Add)
-	offer(t, api.DropSourceAddress, hub.Drop)
+	handleGet(t, api.ListSources, hub.List)
+	handlePlain(t, api.GetSource, hub.Get)
+	handleSlow(t, &d.clients, api.CheckSource, hub.Check)
+	handleSlow(t, &d.clients, api.SyncSource, hub.Sync)
+	handlePlain(t, api.SwitchSource, hub.Switch)
+	handlePlain(t, api.SetSourceField, hub.Set)
+	handlePlain(t, api.AddSourceAddress, hub.Add)
+	handlePlain(t, api.DropSourceAddress, hub.Drop)
 
-	offer(t, api.BuildConnector, d.buildConnector)
-	offerSlow(t, &d.clients, api.ValidateConnector, func(ctx context.Context, folder api.ConnectorFolder) (api.ConnectorReport, error) {
+	handlePlain(t, api.BuildConnector, d.buildConnector)
+	handleSlow(t, &d.clients, api.ValidateConnector, func(ctx context.Context, folder api.ConnectorFolder) (api.ConnectorReport, error) {
 		return shelf.Validate(ctx, hub, folder)
 	})
-	offer(t, api.DeleteConnector, hub.Delete)
-	offerList(t, api.GetConnectorSkill, func(context.Context) (skill api.ConnectorSkill, err error) {
+	handlePlain(t, api.DeleteConnector, hub.Delete)
+	handleGet(t, api.GetConnectorSkill, func(context.Context) (skill api.ConnectorSkill, err error) {
 		skill.Installed, err = connector.SkillInstalled(ledger.New(d.dirs.Data))
 		return skill, err
 	})
-	offer(t, api.SetConnectorSkill, d.setConnectorSkill)
+	handlePlain(t, api.SetConnectorSkill, d.setConnectorSkill)
 }
 
 func (d *daemon) buildConnector(ctx context.Context, wish api.ConnectorWish) (api.Handoff, error) {

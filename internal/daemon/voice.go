@@ -57,7 +57,7 @@ func (d *daemon) talkMethods(t methodTable) {
 	for method, do := range map[api.Method[api.Keys, api.None]]func(voice.Caller){api.ToggleVoice: s.Toggle, api.NewVoiceChat: s.Start} {
 		handleIntent(t, method, func(_ context.Context, keys api.Keys) error { do(d.panelSpeaker(keys)); return nil })
 	}
-	handle(t, api.GetVoice, func(ctx context.Context, _ *client, c api.VoiceCursor) (api.VoiceState, error) {
+	handlePlain(t, api.GetVoice, func(ctx context.Context, c api.VoiceCursor) (api.VoiceState, error) {
 		s.Show()
 		return s.State(ctx, c.After)
 	})
@@ -67,7 +67,7 @@ func (d *daemon) talkMethods(t methodTable) {
 	})
 	handleIntent(t, api.ForgetVoice, func(ctx context.Context, _ api.None) error { return s.Forget(ctx) })
 	handleIntent(t, api.SetVoiceView, func(_ context.Context, c api.ViewChoice) error { return s.SetView(c.View) })
-	handle(t, api.Dictate, func(ctx context.Context, _ *client, keys api.Keys) (api.Words, error) {
+	handlePlain(t, api.Dictate, func(ctx context.Context, keys api.Keys) (api.Words, error) {
 		return s.Dictate(ctx, keys.Keys)
 	})
 	handleIntent(t, api.ReadAloud, func(ctx context.Context, r api.Reading) (err error) {
@@ -106,24 +106,22 @@ func (d *daemon) voiceSetupMethods(t methodTable) {
 		defer d.changed(api.SettingsTopic)
 		return s.Enable(to.On)
 	})
-	handle(t, api.ListMicrophones, func(ctx context.Context, _ *client, _ api.None) ([]api.Microphone, error) {
-		return s.Microphones(ctx)
-	})
-	handle(t, api.ListEngines, func(ctx context.Context, _ *client, keys api.Keys) ([]api.VoiceEngine, error) {
+	handleGet(t, api.ListMicrophones, s.Microphones)
+	handlePlain(t, api.ListEngines, func(ctx context.Context, keys api.Keys) ([]api.VoiceEngine, error) {
 		return s.Engines(ctx, keys.Keys), nil
 	})
-	handle(t, api.ListVoices, func(ctx context.Context, _ *client, keys api.Keys) ([]api.SpeakingVoice, error) {
+	handlePlain(t, api.ListVoices, func(ctx context.Context, keys api.Keys) ([]api.SpeakingVoice, error) {
 		return s.Voices(ctx, keys.Keys)
 	})
-	handle(t, api.SetVoiceKey, func(ctx context.Context, _ *client, c api.Credential) (api.Message, error) {
+	handlePlain(t, api.SetVoiceKey, func(ctx context.Context, c api.Credential) (api.Message, error) {
 		defer d.changed(api.SettingsTopic)
 		return message(s.SetKey(ctx, c.Provider, c.Key))
 	})
-	handle(t, api.DownloadVoiceModel, func(ctx context.Context, _ *client, m api.Named) (api.Message, error) {
+	handlePlain(t, api.DownloadVoiceModel, func(ctx context.Context, m api.Named) (api.Message, error) {
 		defer d.changed(api.SettingsTopic)
 		return message(s.Download(ctx, m.ID))
 	})
-	handle(t, api.TestVoice, func(ctx context.Context, _ *client, test api.VoiceTest) (api.Message, error) {
+	handlePlain(t, api.TestVoice, func(ctx context.Context, test api.VoiceTest) (api.Message, error) {
 		return message(s.Test(ctx, test.What, test.Keys.Keys))
 	})
 }
