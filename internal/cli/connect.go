@@ -52,16 +52,6 @@ func (a *app) connect(ctx context.Context, role api.Role, onEvent func(api.Event
 	return l, nil
 }
 
-// call makes one call on a connection of its own.
-func call[P, R any](ctx context.Context, a *app, method api.Method[P, R], params P) (result R, err error) {
-	l, err := a.connect(ctx, api.Script, nil)
-	if err != nil {
-		return result, err
-	}
-	defer l.Close()
-	return method.Call(ctx, l.Client, params)
-}
-
 func (a *app) startDaemon(ctx context.Context, onEvent func(api.Event)) (*api.Client, error) {
 	self, err := os.Executable()
 	if err != nil {

@@ -51,17 +51,6 @@ func (a *app) digestCommands() []*cobra.Command {
 	return []*cobra.Command{root}
 }
 
-// callWithKeys is [call] for a method that may reach a model. keys is a field of params.
-func callWithKeys[P, R any](ctx context.Context, a *app, method api.Method[P, R], params *P, keys *api.Keys) (result R, err error) {
-	l, err := a.connect(ctx, api.Script, nil)
-	if err != nil {
-		return result, err
-	}
-	defer l.Close()
-	*keys = l.keys
-	return method.Call(ctx, l.Client, *params)
-}
-
 // withID returns a subcommand whose first argument is an id.
 func withID(use, short string, most int, run func(ctx context.Context, id int64, rest []string) error) *cobra.Command {
 	return command(use, short, 1, most, func(ctx context.Context, args []string) error {
@@ -71,40 +60,6 @@ func withID(use, short string, most int, run func(ctx context.Context, id int64,
 		}
 		return run(ctx, ids[0], args[1:])
 	})
-}
-
-// tellDone makes a call that returns nothing, and says that it is done.
-func tellDone[P any](ctx context.Context, a *app, method api.Method[P, api.None], params P, done string) error {
-	if _, err := call(ctx, a, method, params); err != nil {
-		return err
-	}
-	return a.notice(done)
-}
-
-func (a *app) notice(words string) error {
-	return a.show(api.DigestNotice{Text: words}, func() { fmt.Println(text.Clean(words)) })
-}
-
-// consent adds --yes to a command, and returns a function that asks unless it was given.
-func consent(cmd *cobra.Command) func(ctx context.Context, question string) error {
-	yes := cmd.Flags().BoolP("yes", "y", false, "go ahead without asking")
-	return func(ctx context.Context, question string) error {
-		if *yes {
-			return nil
-		}
-		return confirmed(ctx, question)
-	}
-}
-
-func confirmed(ctx context.Context, question string) error {
-	keyboard := term.OpenKeyboard()
-	if keyboard == nil {
-		return errors.New("nothing was changed: there is no terminal to ask at; --yes goes ahead")
-	}
-	if answer, _ := keyboard.Decide(ctx, question+" [y/N] "); answer != "y" && answer != "yes" {
-		return errors.New("nothing was changed")
-	}
-	return nil
 }
 
 func decimal(id int64) string { return strconv.FormatInt(id, 10) }

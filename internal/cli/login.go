@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/cli/term"
 	"otomo/internal/config"
-	"otomo/internal/sys/keys"
 	"otomo/internal/sys/text"
 )
 
@@ -188,32 +186,6 @@ func (a *app) pickModel(ctx context.Context, keyboard *term.Keyboard, models []s
 
 func readKey(ctx context.Context, keyboard *term.Keyboard, provider string) (string, error) {
 	return readSecret(ctx, keyboard, "API key for "+provider+" (Enter if it has one already, or needs none): ")
-}
-
-// readSecret returns a line that is typed unseen, or the first that is piped in.
-func readSecret(ctx context.Context, keyboard *term.Keyboard, prompt string) (string, error) {
-	if keyboard != nil && term.Is(os.Stdin) {
-		return keyboard.Secret(ctx, prompt)
-	}
-	piped, err := io.ReadAll(io.LimitReader(os.Stdin, 2*keys.MaxKey))
-	// Password managers print notes after the first line.
-	key, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(piped), "\ufeff")), "\n")
-	if key = strings.TrimSpace(key); len(key) > keys.MaxKey {
-		return "", fmt.Errorf("the key is longer than %d KiB; give only the key", keys.MaxKey>>10)
-	}
-	return key, err
-}
-
-// choose returns the option that the user picks, or "".
-func choose(ctx context.Context, keyboard *term.Keyboard, verb string, options []string) (string, error) {
-	for i, option := range options {
-		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, text.Line(option, 200))
-	}
-	i, err := keyboard.Choose(ctx, verb, len(options))
-	if i < 0 {
-		return "", err
-	}
-	return options[i], nil
 }
 
 func (a *app) logoutCommand() *cobra.Command {

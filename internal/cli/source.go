@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"otomo/internal/api"
-	"otomo/internal/cli/term"
 	"otomo/internal/sys/text"
 )
 
@@ -33,7 +32,7 @@ func (a *app) sourceCommands() []*cobra.Command {
 		return a.show(s, func() { fmt.Print(text.Clean(describeSource(s))) })
 	})
 	check := command("check NAME", "Try a source, on or off, and change nothing", 1, 1, func(ctx context.Context, args []string) error {
-		return tellMessage(ctx, a, api.CheckSource, api.SourceName{Name: args[0]})
+		return a.showMessage(call(ctx, a, api.CheckSource, api.SourceName{Name: args[0]}))
 	})
 	sync := command("sync NAME", "Sync a source now", 1, 1, func(ctx context.Context, args []string) error {
 		return changeSource(ctx, a, api.SyncSource, api.SourceName{Name: args[0]})
@@ -108,14 +107,6 @@ func changeSource[P any](ctx context.Context, a *app, method api.Method[P, api.S
 	return err
 }
 
-func tellMessage[P any](ctx context.Context, a *app, method api.Method[P, api.Message], params P) error {
-	said, err := call(ctx, a, method, params)
-	if err != nil {
-		return err
-	}
-	return a.show(said, func() { fmt.Println(text.Clean(said.Message)) })
-}
-
 func (a *app) switchSourceCommand(verb, state string) *cobra.Command {
 	return command(verb+" NAME [CATEGORY]", "Switch a source "+state+", or one of its categories", 1, 2, func(ctx context.Context, args []string) error {
 		return changeSource(ctx, a, api.SwitchSource, api.SourceSwitch{Name: args[0], Category: strings.Join(args[1:], ""), On: state == "on"})
@@ -157,13 +148,4 @@ func (a *app) setSourceField(ctx context.Context, args []string) error {
 		}
 	}
 	return changeSource(ctx, a, api.SetSourceField, v)
-}
-
-// needSecret is [readSecret] for a value that cannot be left out.
-func needSecret(ctx context.Context, prompt string) (string, error) {
-	secret, err := readSecret(ctx, term.OpenKeyboard(), prompt)
-	if err == nil && strings.TrimSpace(secret) == "" {
-		err = errors.New("nothing was given, so nothing was changed")
-	}
-	return secret, err
 }

@@ -30,12 +30,12 @@ func (a *app) connectorCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return tellMessage(ctx, a, api.DeleteConnector, api.SourceName{Name: s.Name})
+		return a.showMessage(call(ctx, a, api.DeleteConnector, api.SourceName{Name: s.Name}))
 	})
 	agreeToBuild, agreeToDelete = consent(build), consent(remove)
 	setSkill := func(use, short string, installed bool) *cobra.Command {
 		return command(use, short, 0, 0, func(ctx context.Context, _ []string) error {
-			return tellMessage(ctx, a, api.SetConnectorSkill, api.ConnectorSkill{Installed: installed})
+			return a.showMessage(call(ctx, a, api.SetConnectorSkill, api.ConnectorSkill{Installed: installed}))
 		})
 	}
 	skill := family("skill", "Print or install the skill that teaches an agent to write a connector",

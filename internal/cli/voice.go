@@ -54,27 +54,6 @@ func (a *app) voiceCommands() []*cobra.Command {
 	return []*cobra.Command{cmd}
 }
 
-// intent returns a subcommand that makes one call, and prints nothing.
-func intent[P any](a *app, use, short string, method api.Method[P, api.None], params P) *cobra.Command {
-	return command(use, short, 0, 0, func(ctx context.Context, _ []string) error {
-		_, err := call(ctx, a, method, params)
-		return err
-	})
-}
-
-// sendKeys is [callWithKeys] for a method that takes nothing else.
-func sendKeys[R any](ctx context.Context, a *app, method api.Method[api.Keys, R]) (R, error) {
-	var keys api.Keys
-	return callWithKeys(ctx, a, method, &keys, &keys)
-}
-
-func (a *app) showMessage(m api.Message, err error) error {
-	if err != nil {
-		return err
-	}
-	return a.show(m, func() { fmt.Println(text.Clean(m.Message)) })
-}
-
 func (a *app) talk(ctx context.Context, _ []string) error {
 	c, err := a.openConsole(ctx)
 	if err != nil {
