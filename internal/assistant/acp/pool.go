@@ -36,16 +36,6 @@ type Pool struct {
 	slots map[string]*slot
 }
 
-type slot struct {
-	// busy is held by whoever uses agent and cooling.
-	busy    await.Mutex
-	agent   *agent
-	cooling *time.Timer
-
-	mu     sync.Mutex
-	models []string
-}
-
 // NewPool returns a Pool that has started nothing. The agents work in dir, which
 // is not the user's project: a project's files can give an agent hooks and servers.
 func NewPool(box *tools.Box, dir string, lend Lender) *Pool {
@@ -248,42 +238,4 @@ func (p *Pool) Lent(name string) []*tools.Tool {
 		readsFiles := t.Private && t.Family == tools.Core && t.Name != "skill" || t.Family == "documents"
 		return t.Hints&tools.ReadOnly == 0 || t.Family == "web" || searches && readsFiles
 	})
-}
-
-func (s *slot) take(ctx context.Context) error {
-	if err := s.busy.LockContext(ctx); err != nil {
-		return err
-	}
-	if s.cooling != nil {
-		s.cooling.Stop()
-		s.cooling = nil
-	}
-	return nil
-}
-
-func (s *slot) leave() { s.busy.Unlock() }
-
-func (s *slot) stop() {
-	if s.agent != nil {
-		s.agent.stop()
-		s.agent = nil
-	}
-}
-
-func (s *slot) coolAfter(warm time.Duration) {
-	var timer *time.Timer
-	timer = time.AfterFunc(warm, func() {
-		s.busy.Lock()
-		defer s.leave()
-		if s.cooling == timer { // else it was used meanwhile
-			s.stop()
-		}
-	})
-	s.cooling = timer
-}
-
-func (s *slot) known() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.models)
 }
