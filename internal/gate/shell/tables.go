@@ -106,7 +106,9 @@ func systemTools() []tool {
 		{names: "nvidia-smi", session: true, options: "-Lq --query-gpu: --format:", reads: "$"},
 		{names: "flatpak", options: "--app --runtime --user --system --columns:", reads: "list|info", changes: "install|update|uninstall", destroys: "--delete-data"},
 		{names: "apt apt-get dnf", changes: "install|remove|purge|update|upgrade|autoremove", root: true},
-		{names: "kill pkill killall notify-send wl-copy reboot poweroff shutdown", changes: always, noVersion: true},
+		{names: "notify-send wl-copy", changes: always, noVersion: true},
+		{names: "kill pkill killall", changes: always, does: "signals or ends running programs", noVersion: true},
+		{names: "reboot poweroff shutdown", changes: always, does: "restarts or stops the machine", noVersion: true},
 	}
 }
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ type tool struct {
 
 	reads, changes, runs, destroys string
 
+	does      string // what its change is, where that is worth saying
 	wordFlags string // harmless flags that are a word behind one dash
 	unbundled string // letters that the program does not take as getopt would, inside a bundle
 	routine   bool   // a call that matches no form is a change
@@ -60,7 +62,7 @@ func (c *call) tool(t *tool) {
 		c.is(Opaque, "runs code that is not in the line")
 		return
 	case p.matches(t.changes), t.routine && !p.matches(t.reads):
-		c.is(Change, "makes a routine change")
+		c.is(Change, cmp.Or(t.does, "changes something, and loses no files"))
 	case p.matches(t.reads):
 		if !in(t.options, "*") {
 			c.listedOnly(p)
