@@ -18,7 +18,7 @@ func (in *installer) kitCommand() *cobra.Command {
 	var yes bool
 	plan := func(_ context.Context, names []string) (j job, err error) {
 		machine := setup.Machine{Home: in.dirs.Home, Runner: proc.NewRunner(os.Environ), Ledger: in.ledger}
-		if machine.Binary, err = onpath.Binary(in.dirs.Home, os.Getenv("PATH")); err != nil {
+		if machine.Binary, err = onpath.Binary(in.dirs.Home, os.Getenv("PATH")); err != nil && !in.opts.Remove {
 			return j, err
 		}
 		if choice.Clients = names; in.target != "" {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 
 	"otomo/internal/api"
 	"otomo/internal/config"
+	"otomo/internal/desktop/onpath"
 	"otomo/internal/desktop/screen"
 	"otomo/internal/mcp"
 	"otomo/internal/sys/proc"
@@ -77,7 +77,7 @@ func MCPHost(dirs xdg.Dirs, runner *proc.Runner, cfg *config.Config) (mcp.Host, 
 	// The name on the path outlasts an update, which this very file may not.
 	program, err := runner.Find("otomo")
 	if err != nil {
-		program, err = os.Executable()
+		program, err = onpath.Binary(dirs.Home, "")
 	}
 	return mcp.Host{Dirs: dirs, Program: program, Getenv: runner.Getenv, Port: cfg.Server.Port}, err
 }

@@ -144,7 +144,7 @@ func (m Machine) Installed() bool {
 // Plan works out an install for every browser on the machine, or an uninstall.
 func (m Machine) Plan(opts ledger.Options) (*ledger.Plan, error) {
 	binary, err := onpath.Binary(m.Dirs.Home, m.Runner.Getenv("PATH"))
-	if err != nil {
+	if err != nil && !opts.Remove {
 		return nil, err
 	}
 	l, roots := ledger.New(m.Dirs.Data), m.wanted(binary)

@@ -2,15 +2,20 @@
 package onpath
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"otomo/internal/sys/ledger"
 )
 
 // Name is the link's set in the ledger.
 const Name = "path"
+
+// ErrPassing says that no other program should be pointed at this binary.
+var ErrPassing = errors.New("`go run` made this binary, and will delete it; run `make build`, and use ./otomo for this")
 
 // Dir is where the link goes. Omarchy has it on PATH.
 func Dir(home string) string { return filepath.Join(home, ".local/bin") }
@@ -27,6 +32,10 @@ func Binary(home, pathVariable string) (string, error) {
 		if path := filepath.Join(dir, "otomo"); filepath.IsAbs(dir) && filepath.Clean(dir) != Dir(home) && same(path, self) {
 			return path, nil
 		}
+	}
+	// `go run` builds into a temporary folder, or into its cache.
+	if dir := filepath.Dir(self); strings.Contains(dir, "go-build") && (filepath.Base(dir) == "exe" || strings.HasSuffix(dir, "-d")) {
+		return self, ErrPassing
 	}
 	return self, nil
 }
@@ -60,7 +69,7 @@ func Listed(home, pathVariable string) bool {
 // Plan works out an install or an uninstall of the link.
 func Plan(l *ledger.Ledger, home, pathVariable string, opts ledger.Options) (*ledger.Plan, error) {
 	binary, err := Binary(home, pathVariable)
-	if err != nil {
+	if err != nil && !opts.Remove {
 		return nil, err
 	}
 	set := ledger.Set{Name: Name, Root: Dir(home)}
