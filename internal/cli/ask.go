@@ -21,7 +21,7 @@ func (a *app) askCommand() *cobra.Command {
 	var attached attachments
 	cmd := command("ask [TEXT]", "Ask a question, or for something to be done", 0, -1, func(ctx context.Context, args []string) error {
 		q.Text = strings.TrimSpace(strings.Join(args, " "))
-		if err := attachStdin(&q); err != nil {
+		if err := attachStdin(ctx, &q); err != nil {
 			return err
 		}
 		c, err := a.openConsole(ctx)
@@ -51,11 +51,11 @@ func (a *app) askCommand() *cobra.Command {
 	return cmd
 }
 
-func attachStdin(q *api.Question) error {
+func attachStdin(ctx context.Context, q *api.Question) error {
 	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
 		return nil
 	}
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, api.MaxImage+1))
+	data, err := io.ReadAll(io.LimitReader(stdin(ctx), api.MaxImage+1))
 	if err != nil {
 		return fmt.Errorf("reading the piped input: %w", err)
 	}
@@ -79,9 +79,12 @@ func (a *app) chat(ctx context.Context, c *console, q api.Question) error {
 	if c.keyboard == nil {
 		return errors.New(`there is no question; try: otomo ask "what is playing?"`)
 	}
+	hint("Ctrl-C stops an answer, and Ctrl-D leaves.")
+	editor := c.keyboard.NewEditor(ctx, c.paint.Paint(term.Bold, "› "))
+	stopTurn := func() { _, _ = api.Cancel.Call(ctx, c.Client, api.None{}) } // the turn reports a daemon that has gone
 	for {
 		var err error
-		if q.Text, err = c.keyboard.Line(ctx, c.paint.Paint(term.Bold, "› ")); errors.Is(err, io.EOF) {
+		if q.Text, err = editor.Line(); errors.Is(err, io.EOF) || q.Text == "exit" || q.Text == "quit" {
 			return nil
 		} else if err != nil {
 			return err
@@ -89,7 +92,9 @@ func (a *app) chat(ctx context.Context, c *console, q api.Question) error {
 		if q.Text == "" {
 			continue
 		}
+		a.onInterrupt.Store(&stopTurn)
 		answer, err := a.ask(ctx, c, q)
+		a.onInterrupt.Store(nil)
 		if answer.Conversation != "" {
 			q.Conversation = answer.Conversation
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +48,7 @@ func (a *app) showMessage(m api.Message, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.show(m, func() { fmt.Println(text.Clean(m.Message)) })
+	return a.show(m, func() { stdout.Println(text.Clean(m.Message)) })
 }
 
 // tellDone makes a call that returns nothing, and says that it is done.
@@ -61,5 +60,5 @@ func tellDone[P any](ctx context.Context, a *app, method api.Method[P, api.None]
 }
 
 func (a *app) notice(words string) error {
-	return a.show(api.DigestNotice{Text: words}, func() { fmt.Println(text.Clean(words)) })
+	return a.show(api.DigestNotice{Text: words}, func() { stdout.Println(text.Clean(words)) })
 }

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"text/tabwriter"
 	"time"
@@ -31,6 +33,8 @@ var errReported = errors.New("reported")
 type app struct {
 	dirs xdg.Dirs
 	json bool
+	// onInterrupt, if set, takes the next Ctrl-C, which then does not end the command.
+	onInterrupt atomic.Pointer[func()]
 }
 
 // Main runs the command line args, and returns the exit status.
@@ -38,16 +42,18 @@ func Main(args []string) int {
 	if quickHook(args) {
 		return 0
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	a := new(app)
+	ctx, stop := a.followSignals()
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second signal ends whatever is stuck
 
-	dirs, err := xdg.Find(os.Getenv)
-	if err == nil {
-		root := (&app{dirs: dirs}).root()
+	var err error
+	if a.dirs, err = xdg.Find(os.Getenv); err == nil {
+		root := a.root()
 		root.SetArgs(args)
+		root.SetOut(stdout)
 		err = root.ExecuteContext(ctx)
 	}
+	err = cmp.Or(err, stdout.err())
 	switch {
 	case err == nil:
 		return 0
@@ -57,6 +63,25 @@ func Main(args []string) int {
 		warn(err.Error())
 	}
 	return 1
+}
+
+// followSignals returns a context that a signal ends. A second one ends whatever is stuck.
+func (a *app) followSignals() (context.Context, context.CancelFunc) {
+	ctx, stop := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		defer stop()
+		defer signal.Stop(signals)
+		for <-signals == os.Interrupt {
+			handle := a.onInterrupt.Swap(nil)
+			if handle == nil {
+				return
+			}
+			go (*handle)()
+		}
+	}()
+	return ctx, stop
 }
 
 // Commands returns the tree of commands, to write a manual and completions from.
@@ -79,7 +104,7 @@ func (a *app) root() *cobra.Command {
 		if !*version {
 			return cmd.Help()
 		}
-		fmt.Println("otomo", otomo.Version())
+		stdout.Println("otomo", otomo.Version())
 		return nil
 	}
 	root.SetFlagErrorFunc(usageError)
@@ -176,7 +201,7 @@ func (a *app) show(data any, plain func()) error {
 }
 
 func printJSON(data any) error {
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(data)
@@ -191,7 +216,7 @@ func showList[T any](a *app, items []T, none string, row func(T) []string) error
 		if len(items) == 0 {
 			hint(none)
 		}
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 		for _, item := range items {
 			cells := row(item)
 			for i, cell := range cells {

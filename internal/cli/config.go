@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -24,9 +23,9 @@ func (a *app) configCommand() *cobra.Command {
 			}
 		}
 		return a.show(settings, func() {
-			fmt.Println("#", a.dirs.ConfigFile())
+			stdout.Println("#", a.dirs.ConfigFile())
 			for _, key := range cfg.Keys() {
-				fmt.Println(key, "=", config.Literal(settings[key]))
+				stdout.Println(key, "=", config.Literal(settings[key]))
 			}
 		})
 	})
@@ -34,7 +33,7 @@ func (a *app) configCommand() *cobra.Command {
 		if err := a.createConfig(); err != nil {
 			return err
 		}
-		return a.show(map[string]string{"path": a.dirs.ConfigFile()}, func() { fmt.Println(a.dirs.ConfigFile()) })
+		return a.show(map[string]string{"path": a.dirs.ConfigFile()}, func() { stdout.Println(a.dirs.ConfigFile()) })
 	})
 	get := command("get KEY", "Print one setting", 1, 1, func(_ context.Context, args []string) error {
 		cfg, err := a.loadConfig()
@@ -47,9 +46,9 @@ func (a *app) configCommand() *cobra.Command {
 		}
 		return a.show(value, func() {
 			if s, ok := value.(string); ok {
-				fmt.Println(text.Clean(s))
+				stdout.Println(text.Clean(s))
 			} else {
-				fmt.Println(config.Literal(value))
+				stdout.Println(config.Literal(value))
 			}
 		})
 	})
@@ -81,7 +80,7 @@ func (a *app) checkConfig(_ context.Context, args []string) (problem error) {
 	}
 	return errors.Join(problem, a.show(verdict, func() {
 		if problem == nil {
-			fmt.Println("No mistakes found.")
+			stdout.Println("No mistakes found.")
 		}
 	}))
 }

@@ -26,16 +26,12 @@ type link struct {
 
 // connect reaches the daemon, starting it if need be.
 func (a *app) connect(ctx context.Context, role api.Role, onEvent func(api.Event)) (*link, error) {
-	client, err := api.Dial(a.dirs.Socket(), onEvent)
-	if err != nil {
-		if client, err = a.startDaemon(ctx, onEvent); err != nil {
-			return nil, err
-		}
+	client, welcome, err := a.greet(ctx, role, onEvent)
+	// A daemon that was killed a moment ago may still take a connection.
+	for try := 0; try < 2 && errors.Is(err, api.ErrGone); try++ {
+		client, welcome, err = a.greet(ctx, role, onEvent)
 	}
-	dir, _ := os.Getwd() // from a deleted folder, the daemon works in home
-	welcome, err := api.Hello.Call(ctx, client, api.Greeting{Protocol: api.Protocol, Role: role, Dir: dir})
 	if err != nil {
-		client.Close()
 		return nil, err
 	}
 	for _, problem := range []string{welcome.ConfigProblem, welcome.Notice} {
@@ -50,6 +46,19 @@ func (a *app) connect(ctx context.Context, role api.Role, onEvent func(api.Event
 		}
 	}
 	return l, nil
+}
+
+func (a *app) greet(ctx context.Context, role api.Role, onEvent func(api.Event)) (client *api.Client, welcome api.Welcome, err error) {
+	if client, err = api.Dial(a.dirs.Socket(), onEvent); err != nil {
+		if client, err = a.startDaemon(ctx, onEvent); err != nil {
+			return nil, welcome, err
+		}
+	}
+	dir, _ := os.Getwd() // from a deleted folder, the daemon works in home
+	if welcome, err = api.Hello.CallPromptly(ctx, client, api.Greeting{Protocol: api.Protocol, Role: role, Dir: dir}); err != nil {
+		client.Close()
+	}
+	return client, welcome, err
 }
 
 func (a *app) startDaemon(ctx context.Context, onEvent func(api.Event)) (*api.Client, error) {

@@ -89,15 +89,15 @@ func (c *console) write(piece string) {
 	if c.styled {
 		piece = c.markdown.Write(piece)
 	}
-	fmt.Print(piece)
+	stdout.Print(piece)
 }
 
 // breakLine makes room for a line that is not part of the answer.
 func (c *console) breakLine() {
 	c.clearStatus()
-	fmt.Print(c.markdown.Flush())
+	stdout.Print(c.markdown.Flush())
 	if c.midLine {
-		fmt.Println()
+		stdout.Println()
 		c.midLine = false
 	}
 }

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -15,8 +15,8 @@ import (
 	"otomo/internal/sys/text"
 )
 
-// patience is how long a daemon has to answer, or to stop.
-const patience = 10 * time.Second
+// stopTime is how long a daemon has to exit.
+const stopTime = 10 * time.Second
 
 func (a *app) daemonCommand() *cobra.Command {
 	var onDemand bool
@@ -29,12 +29,12 @@ func (a *app) daemonCommand() *cobra.Command {
 
 func (a *app) statusCommand() *cobra.Command {
 	return command("status", "Say whether the daemon is serving; exit 1 if not", 0, 0, func(ctx context.Context, _ []string) error {
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
 		var status api.Status
 		if client, err := api.Dial(a.dirs.Socket(), nil); err == nil {
 			defer client.Close()
-			status, _ = api.GetStatus.Call(ctx, client, api.None{}) // one that cannot answer is not serving
+			if status, err = api.GetStatus.CallPromptly(ctx, client, api.None{}); errors.Is(err, api.ErrStuck) {
+				return err
+			}
 		}
 		if err := a.show(status, func() { printStatus(status) }); err != nil || status.Serving {
 			return err
@@ -45,20 +45,20 @@ func (a *app) statusCommand() *cobra.Command {
 
 func printStatus(s api.Status) {
 	if !s.Serving {
-		fmt.Println("The daemon is not serving. It starts when a command needs it.")
+		stdout.Println("The daemon is not serving. It starts when a command needs it.")
 		return
 	}
-	fmt.Printf("Otomo %s is serving, as process %d, since %s.\n", s.Version, s.PID, when(s.Started))
+	stdout.Printf("Otomo %s is serving, as process %d, since %s.\n", s.Version, s.PID, when(s.Started))
 	if s.Model == "" {
-		fmt.Println("No model is connected; `otomo login` connects one.")
+		stdout.Println("No model is connected; `otomo login` connects one.")
 	} else {
-		fmt.Println("Model:", text.Line(s.Model, 200))
+		stdout.Println("Model:", text.Line(s.Model, 200))
 	}
 	if s.Working+s.Waiting > 0 {
-		fmt.Printf("Now: %s under way, %s waiting\n", text.Count(s.Working, "call"), text.Count(s.Waiting, "approval"))
+		stdout.Printf("Now: %s under way, %s waiting\n", text.Count(s.Working, "call"), text.Count(s.Waiting, "approval"))
 	}
 	if s.ConfigProblem != "" {
-		fmt.Println("Config:", text.Clean(s.ConfigProblem))
+		stdout.Println("Config:", text.Clean(s.ConfigProblem))
 	}
 }
 
@@ -79,9 +79,12 @@ func (a *app) stop(ctx context.Context) (wasRunning bool, _ error) {
 		return false, nil
 	}
 	defer client.Close()
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	// It may close before it answers.
+	if _, err := api.Stop.CallPromptly(ctx, client, api.None{}); errors.Is(err, api.ErrStuck) {
+		return true, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, stopTime)
 	defer cancel()
-	_, _ = api.Stop.Call(ctx, client, api.None{}) // it may close before it answers
 	return true, daemon.AwaitExit(ctx, a.dirs)
 }
 
@@ -116,9 +119,9 @@ func printChecks(checks []api.Check) {
 		width = max(width, len(c.Name))
 	}
 	for _, c := range checks {
-		fmt.Printf("%s %-*s %s\n", marks[c.Health], width, c.Name, text.Line(c.Detail, 500))
+		stdout.Printf("%s %-*s %s\n", marks[c.Health], width, c.Name, text.Line(c.Detail, 500))
 		if c.Fix != "" {
-			fmt.Printf("  %-*s %s\n", width, "", paint.Paint(term.Dim, "→ "+c.Fix))
+			stdout.Printf("  %-*s %s\n", width, "", paint.Paint(term.Dim, "→ "+c.Fix))
 		}
 	}
 }

@@ -21,7 +21,9 @@ func (a *app) digestCommands() []*cobra.Command {
 	var from string
 	var request api.DigestRequest
 	root := command("digest", "Turn notifications into a few cited lines", 0, 0, func(ctx context.Context, _ []string) error {
-		if from != "" {
+		if from != "" && request.Template != "" {
+			return errors.New("--from takes no --template: a file is always digested by the built-in writer")
+		} else if from != "" {
 			return a.digestFromFile(ctx, from)
 		}
 		return a.digestNow(ctx, request)
@@ -30,7 +32,6 @@ func (a *app) digestCommands() []*cobra.Command {
 		"  otomo digest privacy slack digest   let Slack's notifications into digests"
 	root.Flags().StringVar(&from, "from", "", "digest a `FILE` of notifications as JSON Lines, and store nothing")
 	root.Flags().StringVar(&request.Template, "template", "", "use the template with this `ID`")
-	root.MarkFlagsMutuallyExclusive("from", "template")
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -76,7 +77,7 @@ func (a *app) digestNow(ctx context.Context, request api.DigestRequest) error {
 		return a.showDigest(ctx, result.ID)
 	}
 	return a.show(api.Digest{Sections: []api.DigestSection{}, Notes: []string{result.Text}}, func() {
-		fmt.Println(text.Clean(result.Text))
+		stdout.Println(text.Clean(result.Text))
 		hint("`otomo digest privacy` lists the sources; `otomo digest privacy SOURCE digest` lets one in.")
 	})
 }
@@ -92,13 +93,13 @@ func (a *app) showDigest(ctx context.Context, id int64) error {
 		if term.Is(os.Stdout) {
 			style.Width = term.Width(os.Stdout)
 		}
-		fmt.Println(numbered(d).Text(style))
+		stdout.Println(numbered(d).Text(style))
 		for _, line := range d.Footer {
-			fmt.Println(paint.Paint(term.Dim, text.Clean(line)))
+			stdout.Println(paint.Paint(term.Dim, text.Clean(line)))
 		}
-		fmt.Println(paint.Paint(term.Dim, text.Clean(fmt.Sprintf("Digest %d · %s", d.ID, d.Byline))))
+		stdout.Println(paint.Paint(term.Dim, text.Clean(fmt.Sprintf("Digest %d · %s", d.ID, d.Byline))))
 		for _, note := range d.Notes {
-			fmt.Println(paint.Paint(term.Yellow, text.Clean(note)))
+			stdout.Println(paint.Paint(term.Yellow, text.Clean(note)))
 		}
 		hint("`otomo digest why N` shows an entry's sources; also open, done, snooze and send.")
 		if len(d.More) > 0 {
@@ -161,9 +162,9 @@ func (a *app) digestReadingCommands() []*cobra.Command {
 			return err
 		}
 		return a.show(home, func() {
-			fmt.Printf("%s · %s\n", home.Activity.Text, text.Count(home.Unread, "unread digest"))
+			stdout.Printf("%s · %s\n", home.Activity.Text, text.Count(home.Unread, "unread digest"))
 			for _, problem := range home.Problems {
-				fmt.Println(text.Clean(problem))
+				stdout.Println(text.Clean(problem))
 			}
 		})
 	})

@@ -44,7 +44,7 @@ func (a *app) digestEntryCommands() []*cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(e, func() { fmt.Printf("%s: %s\n", cmp.Or(m.done, e.Status), text.Clean(e.Headline)) })
+			return a.show(e, func() { stdout.Printf("%s: %s\n", cmp.Or(m.done, e.Status), text.Clean(e.Headline)) })
 		}))
 	}
 
@@ -93,11 +93,11 @@ func (a *app) explainEntry(ctx context.Context, id int64, _ []string) error {
 	} else if a.json {
 		return printJSON(detail)
 	}
-	fmt.Printf("%s\n\nSources\n", text.Clean(detail.Why))
+	stdout.Printf("%s\n\nSources\n", text.Clean(detail.Why))
 	if err := showList(a, detail.Sources, "", citationRow); err != nil {
 		return err
 	}
-	fmt.Println("\nHistory")
+	stdout.Println("\nHistory")
 	return showList(a, detail.Thread, "Nothing is remembered of it.", episodeRow)
 }
 
@@ -142,7 +142,7 @@ func (a *app) digestMemoryCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(c, func() { fmt.Println(c.Text) })
+		return a.show(c, func() { stdout.Println(c.Text) })
 	})
 	return []*cobra.Command{evidence, timeline, memory, calibration}
 }

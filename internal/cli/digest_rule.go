@@ -62,7 +62,7 @@ func (a *app) saveRule(ctx context.Context, rule api.Rule) error {
 	if err != nil {
 		return err
 	}
-	return a.show(saved, func() { fmt.Println("Rule " + text.Clean(strings.Join(ruleRow(saved), ", "))) })
+	return a.show(saved, func() { stdout.Println("Rule " + text.Clean(strings.Join(ruleRow(saved), ", "))) })
 }
 
 func (a *app) addRuleCommand() *cobra.Command {
@@ -74,7 +74,7 @@ func (a *app) addRuleCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if dryRun {
-			return a.show(preview, func() { fmt.Print(describePreview(preview)) })
+			return a.show(preview, func() { stdout.Print(describePreview(preview)) })
 		}
 		if !a.json {
 			fmt.Fprint(os.Stderr, describePreview(preview))

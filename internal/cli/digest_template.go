@@ -32,16 +32,14 @@ func (a *app) digestTemplateCommand() *cobra.Command {
 		if i < 0 {
 			return fmt.Errorf("there is no template %q; `otomo digest template` lists them", args[0])
 		}
-		return a.show(all[i], func() { fmt.Print(text.Clean(all[i].Text)) })
+		return a.show(all[i], func() { stdout.Print(text.Clean(all[i].Text)) })
 	})
 	install := command("install FILE", "Check a template's file, and install it", 1, 1, func(ctx context.Context, args []string) (err error) {
-		f := os.Stdin
-		if args[0] != "-" {
-			if f, err = os.Open(args[0]); err != nil {
-				return err
-			}
-			defer f.Close()
+		f, err := openInput(ctx, args[0])
+		if err != nil {
+			return err
 		}
+		defer f.Close()
 		source, err := template.Read(f)
 		if err != nil {
 			return err
@@ -69,7 +67,7 @@ func (a *app) installTemplate(ctx context.Context, source string) error {
 		return err
 	}
 	return a.show(t, func() {
-		fmt.Printf("Installed %s. %s\nSections: %s\n", t.ID, text.Clean(t.Applies), strings.Join(t.Sections, ", "))
+		stdout.Printf("Installed %s. %s\nSections: %s\n", t.ID, text.Clean(t.Applies), strings.Join(t.Sections, ", "))
 	})
 }
 

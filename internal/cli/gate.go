@@ -37,7 +37,7 @@ func (a *app) checkCommand() *cobra.Command {
 		}
 		verdict := shell.Analyse(line, shell.Place{Dir: dir, Home: a.dirs.Home})
 		return a.show(map[string]any{"effect": verdict.Effect, "reason": verdict.Reason}, func() {
-			fmt.Printf("%s: %s\n", verdict.Effect, text.VisibleLine(verdict.Reason))
+			stdout.Printf("%s: %s\n", verdict.Effect, text.VisibleLine(verdict.Reason))
 		})
 	})
 	cmd.Long = cmd.Short + ".\n\nIts effect is read, change, destroy (work or data would be lost) or opaque\n(what it does cannot be told from the line)."
@@ -133,10 +133,10 @@ func (a *app) undo(ctx context.Context, turn string) error {
 	}
 	err = a.show(report, func() {
 		for _, step := range report.Steps {
-			fmt.Println(drawStep(term.PainterFor(os.Stdout), step.Summary, step.Error))
+			stdout.Println(drawStep(term.PainterFor(os.Stdout), step.Summary, step.Error))
 		}
 		if report.Saved != "" {
-			fmt.Printf("What this replaced was saved: `otomo undo %s` brings it back.\n", report.Saved)
+			stdout.Printf("What this replaced was saved: `otomo undo %s` brings it back.\n", report.Saved)
 		}
 	})
 	if err == nil && reply.Step.Problem != "" {

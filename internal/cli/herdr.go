@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ func (a *app) herdrCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(done, func() { fmt.Println(done.Message) })
+		return a.show(done, func() { stdout.Println(done.Message) })
 	}
 	cmd := command("herdr [ID]", "Continue a conversation in Herdr, by default the latest", 0, 1, func(ctx context.Context, ids []string) error {
 		return report(call(ctx, a, api.ContinueInHerdr, api.HerdrRequest{Conversation: strings.Join(ids, ""), Agent: agent}))

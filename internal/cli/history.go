@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -38,7 +37,7 @@ func (a *app) historyCommand() *cobra.Command {
 
 	show := a.transcriptCommand("show [ID]", "Show a conversation, by default the latest", printTranscript)
 	export := a.transcriptCommand("export [ID]", "Print a conversation as Markdown, or with --json as JSON", func(t api.Transcript) {
-		fmt.Print(t.Markdown())
+		stdout.Print(t.Markdown())
 	})
 	var all bool
 	remove := command("delete ID...", "Erase conversations from the disk", 0, -1, func(ctx context.Context, ids []string) error {
@@ -67,7 +66,7 @@ func (a *app) transcriptCommand(use, short string, plain func(api.Transcript)) *
 
 func printTranscript(t api.Transcript) {
 	paint := term.PainterFor(os.Stdout)
-	fmt.Println(paint.Paint(term.Dim, text.Line(strings.TrimSuffix(t.ID+", "+when(t.Created)+", "+t.Model+", "+t.Words(), ", "), 200)))
+	stdout.Println(paint.Paint(term.Dim, text.Line(strings.TrimSuffix(t.ID+", "+when(t.Created)+", "+t.Model+", "+t.Words(), ", "), 200)))
 	for _, e := range t.Entries {
 		said := strings.TrimSpace(text.Clean(e.Text))
 		switch {
@@ -85,6 +84,6 @@ func printTranscript(t api.Transcript) {
 		if e.Partial {
 			said += paint.Paint(term.Dim, " [cut short]")
 		}
-		fmt.Println(said)
+		stdout.Println(said)
 	}
 }

@@ -30,7 +30,7 @@ type verdict struct {
 func (a *app) digestInspectCommand() *cobra.Command {
 	cmd := command("inspect FILE", "Say what each notification in a file is: its source, and whether it is private or noise", 1, 1,
 		func(ctx context.Context, args []string) error {
-			out := json.NewEncoder(os.Stdout)
+			out := json.NewEncoder(stdout)
 			out.SetEscapeHTML(false)
 			return eachItem(ctx, args[0], func(it intake.Item, _ string) error {
 				v := verdict{Source: it.Source, Protected: it.Protected, Secret: it.Secret, Noise: it.Noise}
@@ -81,7 +81,7 @@ func (a *app) digestFromFile(ctx context.Context, path string) error {
 		style.Width = term.Width(os.Stdout)
 	}
 	plain := func() {
-		fmt.Print(digest.Text(style))
+		stdout.Print(digest.Text(style))
 		hint(fmt.Sprintf("\nLeft out: %d from protected apps, and %d as noise. Nothing was stored.", private, noise))
 	}
 	if failed := a.show(digest, plain); failed != nil {
@@ -93,14 +93,11 @@ func (a *app) digestFromFile(ctx context.Context, path string) error {
 // eachItem classifies a file, and warns of its bad lines. If there were any, it ends with errReported.
 func eachItem(ctx context.Context, path string, good func(it intake.Item, line string) error, bad func(error) error) error {
 	const maxWarnings = 10
-	in := os.Stdin
-	if path != "-" {
-		var err error
-		if in, err = os.Open(path); err != nil {
-			return unreadable(path, err)
-		}
-		defer in.Close()
+	in, err := openInput(ctx, path)
+	if err != nil {
+		return unreadable(path, err)
 	}
+	defer in.Close()
 	faults := 0
 	for n, err := range intake.Read(in) {
 		switch {

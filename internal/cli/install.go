@@ -44,7 +44,7 @@ func (j job) idle() bool { return j.plan.Writes()+j.files+j.folders == 0 }
 
 func (a *app) installCommands() []*cobra.Command {
 	socket := command("socket", "Print where the daemon listens, for the launcher", 0, 0, func(context.Context, []string) error {
-		return a.show(a.dirs.Socket(), func() { fmt.Println(a.dirs.Socket()) })
+		return a.show(a.dirs.Socket(), func() { stdout.Println(a.dirs.Socket()) })
 	})
 	socket.Hidden = true
 	return []*cobra.Command{
@@ -134,7 +134,7 @@ func (in *installer) run(plan func(context.Context, []string) (job, error)) func
 		j.result.Changes, j.result.Applied = j.plan.Changes, !in.dryRun
 		if err := in.show(j.result, func() {
 			if !asks {
-				fmt.Print(in.describe(j.plan))
+				stdout.Print(in.describe(j.plan))
 			}
 			in.conclude(j)
 		}); err != nil {
@@ -192,16 +192,16 @@ func (in *installer) conclude(j job) {
 	}
 	switch {
 	case j.idle():
-		fmt.Println("Nothing to change.")
+		stdout.Println("Nothing to change.")
 	case in.dryRun:
-		fmt.Printf("Would change %s.\n", files)
+		stdout.Printf("Would change %s.\n", files)
 	default:
-		fmt.Printf("Changed %s.\n", files)
+		stdout.Printf("Changed %s.\n", files)
 	}
 	for _, key := range j.result.Hotkeys {
-		fmt.Println("  " + key.String())
+		stdout.Println("  " + key.String())
 	}
 	for _, note := range j.result.Notes {
-		fmt.Println(note)
+		stdout.Println(note)
 	}
 }

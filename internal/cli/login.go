@@ -36,8 +36,8 @@ func (a *app) loginCommand() *cobra.Command {
 		}
 		defer l.Close()
 		var done api.LoggedIn
-		if opts.find && len(args) > 0 {
-			return errors.New("--find takes no provider; it names the server itself")
+		if opts.find && (len(args) > 0 || opts.url != "") {
+			return errors.New("--find takes no provider and no --url; it names the server itself")
 		}
 		if opts.find {
 			done.Models, err = a.findServer(ctx, l, keyboard)
@@ -50,7 +50,7 @@ func (a *app) loginCommand() *cobra.Command {
 			return printJSON(done)
 		}
 		if done.StoredIn != "" {
-			fmt.Println("The key works, and is stored in", done.StoredIn+".")
+			stdout.Println("The key works, and is stored in", done.StoredIn+".")
 		}
 		return a.pickModel(ctx, keyboard, done.Models)
 	})
@@ -62,7 +62,6 @@ func (a *app) loginCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&opts.find, "find", false, "look for Ollama, llama.cpp and LM Studio on this machine")
 	cmd.Flags().BoolVar(&opts.key, "key", false, "take an API key, even though the provider can sign in")
 	cmd.Flags().BoolVar(&opts.noBrowser, "no-browser", false, "only print the link of a sign-in")
-	cmd.MarkFlagsMutuallyExclusive("find", "url")
 	cmd.ValidArgsFunction = a.completeProviders
 	return cmd
 }
@@ -94,11 +93,19 @@ func chooseProvider(ctx context.Context, l *link, keyboard *term.Keyboard, args 
 
 func (a *app) login(ctx context.Context, l *link, keyboard *term.Keyboard, args []string, opts loginOptions) (done api.LoggedIn, err error) {
 	provider, err := chooseProvider(ctx, l, keyboard, args)
-	if err == nil && opts.url != "" {
-		err = a.setConfig("providers."+provider+".base_url", opts.url)
-	}
 	if err != nil {
 		return done, err
+	}
+	if opts.url != "" {
+		var revert func() error
+		if revert, err = config.Try(a.dirs.ConfigFile(), "providers."+provider+".base_url", opts.url); err != nil {
+			return done, err
+		}
+		defer func() {
+			if err != nil {
+				err = errors.Join(err, revert())
+			}
+		}()
 	}
 	providers, credential := a.localConfig().Providers, api.Credential{Keys: l.keys, Provider: provider}
 	switch settings, known := providers[provider]; {
@@ -158,7 +165,7 @@ func (a *app) findServer(ctx context.Context, l *link, keyboard *term.Keyboard) 
 		return nil, fmt.Errorf("found %s; connect one with `otomo login local --url URL`", strings.Join(found, "; and "))
 	}
 	if !a.json {
-		fmt.Println("Found " + picked + ".")
+		stdout.Println("Found " + picked + ".")
 	}
 	list, err := api.ConnectProvider.Call(ctx, l.Client, api.ProviderLogin{URL: servers[slices.Index(found, picked)].URL})
 	return list.Models, err
@@ -174,13 +181,13 @@ func (a *app) pickModel(ctx context.Context, keyboard *term.Keyboard, models []s
 		}
 	}
 	if model == "" {
-		fmt.Printf("`otomo models` lists its %s; `otomo config set model NAME` picks one.\n", text.Count(len(models), "model"))
+		stdout.Printf("`otomo models` lists its %s; `otomo config set model NAME` picks one.\n", text.Count(len(models), "model"))
 		return nil
 	}
 	if err := a.setConfig("model", model); err != nil {
 		return err
 	}
-	fmt.Printf("Otomo now answers with %s.\n", text.Line(model, 200))
+	stdout.Printf("Otomo now answers with %s.\n", text.Line(model, 200))
 	return nil
 }
 
@@ -194,7 +201,7 @@ func (a *app) logoutCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(said, func() { fmt.Println(said.Message) })
+		return a.show(said, func() { stdout.Println(said.Message) })
 	})
 	cmd.ValidArgsFunction = a.completeProviders
 	return cmd

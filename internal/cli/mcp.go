@@ -79,18 +79,18 @@ func (a *app) mcpControl(name, short string, method api.Method[api.None, api.MCP
 func printMCPStatus(s api.MCPStatus) {
 	switch {
 	case !s.Serving:
-		fmt.Println("MCP is stopped. `otomo mcp start` starts it.")
+		stdout.Println("MCP is stopped. `otomo mcp start` starts it.")
 		return
 	case s.Address == "":
-		fmt.Println("MCP is served on stdio.")
+		stdout.Println("MCP is served on stdio.")
 	default:
-		fmt.Printf("MCP is served on stdio and at %s.\n", s.Address)
+		stdout.Printf("MCP is served on stdio and at %s.\n", s.Address)
 	}
 	if s.ReadOnly {
-		fmt.Println("Clients may only read.")
+		stdout.Println("Clients may only read.")
 	}
 	for _, c := range s.Clients {
-		fmt.Printf("  %s, over %s, since %s\n", c.Name, c.Transport, when(c.Since))
+		stdout.Printf("  %s, over %s, since %s\n", c.Name, c.Transport, when(c.Since))
 	}
 }
 
@@ -104,7 +104,7 @@ func (a *app) mcpConfigCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(copied, func() { fmt.Println(copied.Message) })
+			return a.show(copied, func() { stdout.Println(copied.Message) })
 		}
 		host, err := daemon.MCPHost(a.dirs, proc.NewRunner(os.Environ), a.localConfig())
 		if err = cmp.Or(err, a.dirs.Create()); err != nil {
@@ -116,7 +116,7 @@ func (a *app) mcpConfigCommand() *cobra.Command {
 		}
 		return a.show(setup, func() {
 			content, use := setup.Text()
-			fmt.Print(content)
+			stdout.Print(content)
 			hint(use)
 		})
 	})
@@ -159,14 +159,14 @@ func printImport(im *config.Import, dryRun bool) {
 		added = "Would add to"
 	}
 	if len(im.Deny)+len(im.Disabled) == 0 {
-		fmt.Println("No deny rule or disabled tool is left to import.")
+		stdout.Println("No deny rule or disabled tool is left to import.")
 	}
 	list := func(heading string, items []string) {
 		if len(items) > 0 {
-			fmt.Println(heading)
+			stdout.Println(heading)
 		}
 		for _, item := range items {
-			fmt.Println(" ", text.Line(item, 300))
+			stdout.Println(" ", text.Line(item, 300))
 		}
 	}
 	list(added+" policy.deny:", im.Deny)

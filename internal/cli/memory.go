@@ -38,7 +38,7 @@ func (a *app) memoryCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(fact, func() { fmt.Printf("Saved as fact %d.\n", fact.ID) })
+		return a.show(fact, func() { stdout.Printf("Saved as fact %d.\n", fact.ID) })
 	})
 	add.Aliases = []string{"remember"}
 	add.Flags().BoolVar(&project, "project", false, "keep it for this repository or folder alone")

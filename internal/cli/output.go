@@ -34,7 +34,7 @@ func (a *app) outputCommand() *cobra.Command {
 			if term.Is(os.Stdout) {
 				entry.Text = text.Clean(entry.Text)
 			}
-			fmt.Print(entry.Text)
+			stdout.Print(entry.Text)
 		})
 	})
 	cmd.Flags().BoolVar(&erase, "clear", false, "erase every stored output, and the savings")
@@ -55,10 +55,10 @@ func (a *app) showSavings(store *output.Store, recent []output.Entry) error {
 	case a.json:
 		return printJSON(map[string]any{"savings": total, "recent": recent})
 	case total.Outputs == 0:
-		fmt.Println("No output has been folded yet.")
+		stdout.Println("No output has been folded yet.")
 		return nil
 	}
-	fmt.Printf("%s folded since %s: %s.\n", text.Count(int(total.Outputs), "output"), when(total.Since), shrinkage(total.Bytes, total.Shown))
+	stdout.Printf("%s folded since %s: %s.\n", text.Count(int(total.Outputs), "output"), when(total.Since), shrinkage(total.Bytes, total.Shown))
 	return showList(a, recent, "All of them have expired.", func(e output.Entry) []string {
 		return []string{e.ID, when(e.Time), shrinkage(int64(e.Bytes), int64(e.Shown)), text.Line(e.Command, 60)}
 	})

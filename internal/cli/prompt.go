@@ -42,7 +42,7 @@ func readSecret(ctx context.Context, keyboard *term.Keyboard, prompt string) (st
 	if keyboard != nil && term.Is(os.Stdin) {
 		return keyboard.Secret(ctx, prompt)
 	}
-	piped, err := io.ReadAll(io.LimitReader(os.Stdin, 2*keys.MaxKey))
+	piped, err := io.ReadAll(io.LimitReader(stdin(ctx), 2*keys.MaxKey))
 	// Password managers print notes after the first line.
 	key, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(piped), "\ufeff")), "\n")
 	if key = strings.TrimSpace(key); len(key) > keys.MaxKey {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -107,7 +106,7 @@ func (a *app) saveResearch(ctx context.Context, spec api.TopicSpec) error {
 	if err != nil {
 		return err
 	}
-	return a.show(t, func() { fmt.Printf("Topic %d, %s: %s\n", t.ID, t.Name, t.Status) })
+	return a.show(t, func() { stdout.Printf("Topic %d, %s: %s\n", t.ID, t.Name, t.Status) })
 }
 
 func (a *app) rebuildCommand() *cobra.Command {
@@ -132,7 +131,7 @@ func (a *app) deleteResearchCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(done, func() { fmt.Println(done.Message) })
+		return a.show(done, func() { stdout.Println(done.Message) })
 	})
 	agree = consent(cmd)
 	return cmd
@@ -164,42 +163,42 @@ func (a *app) runResearch(ctx context.Context, t api.Topic, rebuild bool) error 
 }
 
 func printTopic(t api.Topic) {
-	fmt.Printf("%s\n%s\n%s · %s · %s · window: %s\n", t.Name, t.Question, t.Status, t.Cadence, t.Depth, t.Window)
+	stdout.Printf("%s\n%s\n%s · %s · %s · window: %s\n", t.Name, t.Question, t.Status, t.Cadence, t.Depth, t.Window)
 	for _, source := range t.Sources {
-		fmt.Println("Prefers", source)
+		stdout.Println("Prefers", source)
 	}
 	printPicture(t.Picture)
 	for _, run := range t.Runs {
-		fmt.Print("\n", when(run.Time), "  ")
+		stdout.Print("\n", when(run.Time), "  ")
 		printRun(run)
 	}
 }
 
 func printPicture(groups []api.ClaimGroup) {
 	for _, g := range groups {
-		fmt.Println()
+		stdout.Println()
 		for _, c := range g.Claims {
-			fmt.Println("-", strings.TrimSpace(c.Statement+" "+c.Significance))
+			stdout.Println("-", strings.TrimSpace(c.Statement+" "+c.Significance))
 		}
 		for _, source := range g.Sources {
-			fmt.Printf("  %s <%s>\n", source.Title, source.URL)
+			stdout.Printf("  %s <%s>\n", source.Title, source.URL)
 		}
 	}
 }
 
 func printRun(run api.ResearchRun) {
 	if run.Status == api.PartialRun {
-		fmt.Print("Stopped: ")
+		stdout.Print("Stopped: ")
 	}
-	fmt.Println(run.Summary)
+	stdout.Println(run.Summary)
 	for _, c := range run.Changes {
-		fmt.Printf("  %-8s %s\n", c.Kind, c.Statement)
+		stdout.Printf("  %-8s %s\n", c.Kind, c.Statement)
 		if c.Before != "" {
-			fmt.Printf("  %-8s %s\n", "was", c.Before)
+			stdout.Printf("  %-8s %s\n", "was", c.Before)
 		}
-		fmt.Printf("  %-8s %s\n", "", strings.TrimSpace(c.Significance+" <"+c.Evidence[0].URL+">"))
+		stdout.Printf("  %-8s %s\n", "", strings.TrimSpace(c.Significance+" <"+c.Evidence[0].URL+">"))
 	}
 	for _, note := range run.Notes {
-		fmt.Println("  Note:", note)
+		stdout.Println("  Note:", note)
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,7 +44,7 @@ func (a *app) skillCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(done, func() { fmt.Println(text.Clean(done.Message)) })
+			return a.show(done, func() { stdout.Println(text.Clean(done.Message)) })
 		})
 	}
 	return family("skill", "List, read and switch skills and named agents", append([]*cobra.Command{
@@ -56,17 +55,17 @@ func (a *app) skillCommand() *cobra.Command {
 }
 
 func printSkill(s api.Skill) {
-	fmt.Printf("%s (%s, %s)\n", text.Line(s.Name, 200), s.Kind, s.State)
+	stdout.Printf("%s (%s, %s)\n", text.Line(s.Name, 200), s.Kind, s.State)
 	for _, fact := range [][2]string{
 		{"From", cmp.Or(s.Path, "Otomo")}, {"For", s.Description}, {"Tools", strings.Join(s.Tools, ", ")}, {"Model", s.Model}, {"Note", s.Note},
 	} {
 		if fact[1] != "" {
-			fmt.Printf("%-6s %s\n", fact[0], text.VisibleLine(fact[1]))
+			stdout.Printf("%-6s %s\n", fact[0], text.VisibleLine(fact[1]))
 		}
 	}
 	if s.Text != "" {
 		// This is what is read before a project is trusted, so nothing in it may be invisible.
-		fmt.Printf("\n%s\n", text.Visible(s.Text))
+		stdout.Printf("\n%s\n", text.Visible(s.Text))
 	}
 }
 

@@ -29,7 +29,7 @@ func (a *app) sourceCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(s, func() { fmt.Print(text.Clean(describeSource(s))) })
+		return a.show(s, func() { stdout.Print(text.Clean(describeSource(s))) })
 	})
 	check := command("check NAME", "Try a source, on or off, and change nothing", 1, 1, func(ctx context.Context, args []string) error {
 		return a.showMessage(call(ctx, a, api.CheckSource, api.SourceName{Name: args[0]}))
@@ -96,7 +96,7 @@ func changeSource[P any](ctx context.Context, a *app, method api.Method[P, api.S
 		return fmt.Errorf("%s is on, but its sync failed: %s", s.Name, s.Status)
 	}
 	err = a.show(s, func() {
-		fmt.Println(text.Clean(strings.TrimSuffix(fmt.Sprintf("%s: %s; %s", s.Name, s.Health, s.Status), "; ")))
+		stdout.Println(text.Clean(strings.TrimSuffix(fmt.Sprintf("%s: %s; %s", s.Name, s.Health, s.Status), "; ")))
 		if !s.Enabled && s.Status == "" {
 			hint("`otomo source enable " + s.Name + "` switches it on.")
 		}

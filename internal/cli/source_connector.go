@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -40,7 +39,7 @@ func (a *app) connectorCommands() []*cobra.Command {
 	}
 	skill := family("skill", "Print or install the skill that teaches an agent to write a connector",
 		command("show", "Print the skill", 0, 0, func(context.Context, []string) error {
-			return a.show(api.DigestNotice{Text: connector.Skill}, func() { fmt.Print(connector.Skill) })
+			return a.show(api.DigestNotice{Text: connector.Skill}, func() { stdout.Print(connector.Skill) })
 		}),
 		setSkill("install", "Give the skill to your coding agents", true), setSkill("uninstall", "Take it away again", false))
 	return []*cobra.Command{
@@ -60,9 +59,9 @@ func (a *app) validateCommand(use, short string, install bool) *cobra.Command {
 			return err
 		}
 		return a.show(report, func() {
-			fmt.Printf("%s passed:\n  %s\nPermissions:\n  %s\n", report.Name, strings.Join(report.Passed, "\n  "), text.Clean(strings.Join(report.Permissions, "\n  ")))
+			stdout.Printf("%s passed:\n  %s\nPermissions:\n  %s\n", report.Name, strings.Join(report.Passed, "\n  "), text.Clean(strings.Join(report.Permissions, "\n  ")))
 			if report.Installed {
-				fmt.Printf("It is installed, and off. Set it up in Settings, Sources, or see `otomo source show %s`.\n", report.Name)
+				stdout.Printf("It is installed, and off. Set it up in Settings, Sources, or see `otomo source show %s`.\n", report.Name)
 			}
 		})
 	})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -9,7 +10,6 @@ import (
 
 	"otomo"
 	"otomo/internal/api"
-	"otomo/internal/daemon"
 )
 
 func (a *app) startCommand() *cobra.Command {
@@ -31,17 +31,17 @@ func (a *app) stopOutdated(ctx context.Context) error {
 		return nil // none is running
 	}
 	defer client.Close()
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	status, err := api.GetStatus.Call(ctx, client, api.None{})
-	if err != nil {
-		return fmt.Errorf("the running daemon does not answer: %w", err)
+	status, err := api.GetStatus.CallPromptly(ctx, client, api.None{})
+	if errors.Is(err, api.ErrGone) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	if status.Version == otomo.Version() && !builtBeforeUs(status.PID) {
 		return nil
 	}
-	_, _ = api.Stop.Call(ctx, client, api.None{}) // it may close before it answers
-	return daemon.AwaitExit(ctx, a.dirs)
+	_, err = a.stop(ctx)
+	return err
 }
 
 // builtBeforeUs tells two builds of one version apart.

@@ -51,7 +51,7 @@ func (a *app) suggest(ctx context.Context, c *console, question, howToConnect st
 	reply, err := c.callTool(ctx, api.ToolCall{Name: pick.Tool, Args: pick.Args, Picked: true})
 	var printed struct{ Stdout string }
 	if json.Unmarshal(reply.Result, &printed) == nil {
-		fmt.Print(text.Clean(printed.Stdout))
+		stdout.Print(text.Clean(printed.Stdout))
 	}
 	if err == nil {
 		c.stepEnded(reply.Step)

@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,7 +34,7 @@ func (a *app) toolCommand() *cobra.Command {
 func (a *app) toolCallCommand() *cobra.Command {
 	var imageFile string
 	cmd := command("call NAME [JSON]", "Call one tool, and print its reply as JSON", 1, 2, func(ctx context.Context, args []string) error {
-		params, err := toolArguments(args[1:])
+		params, err := toolArguments(ctx, args[1:])
 		if err != nil {
 			return err
 		}
@@ -69,14 +69,15 @@ func (a *app) toolCallCommand() *cobra.Command {
 	return cmd
 }
 
-func toolArguments(args []string) (raw json.RawMessage, err error) {
+func toolArguments(ctx context.Context, args []string) (raw json.RawMessage, err error) {
 	switch {
 	case len(args) == 0:
 		return nil, nil
 	case args[0] == "-":
-		if raw, err = io.ReadAll(io.LimitReader(os.Stdin, tools.MaxArguments+1)); err != nil {
+		if raw, err = io.ReadAll(io.LimitReader(stdin(ctx), tools.MaxArguments+1)); err != nil {
 			return nil, err
 		}
+		raw = bytes.TrimPrefix(raw, []byte("\ufeff"))
 	default:
 		raw = []byte(args[0])
 	}

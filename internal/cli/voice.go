@@ -11,6 +11,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/sys/text"
+	"otomo/internal/voice"
 	"otomo/internal/voice/effect"
 )
 
@@ -85,7 +86,7 @@ func (a *app) enableVoice(ctx context.Context, _ []string) error {
 		return err
 	}
 	return a.show(engines, func() {
-		fmt.Println("Voice is on. `otomo voice` talks.")
+		stdout.Println("Voice is on. `otomo voice` talks.")
 		for _, job := range []string{api.DictationJob, api.SpeechJob} {
 			var lines []string
 			for _, e := range engines {
@@ -96,7 +97,7 @@ func (a *app) enableVoice(ctx context.Context, _ []string) error {
 					lines = append(lines, "\n  "+text.Line(e.Problem, 300))
 				}
 			}
-			fmt.Printf("For %s:%s\n", job, strings.Join(lines, ""))
+			stdout.Printf("For %s:%s\n", job, strings.Join(lines, ""))
 		}
 	})
 }
@@ -108,15 +109,15 @@ func (a *app) voiceStatus(ctx context.Context, _ []string) error {
 	}
 	return a.show(state, func() {
 		if !state.Enabled {
-			fmt.Println("Voice is off.")
+			stdout.Println("Voice is off.")
 			return
 		}
-		fmt.Printf("Conversation (%s): %s\nWake phrase: %s\n", state.Engine, strings.TrimSpace(string(state.Phase)+" "+state.Error), state.Wake)
+		stdout.Printf("Conversation (%s): %s\nWake phrase: %s\n", state.Engine, strings.TrimSpace(string(state.Phase)+" "+state.Error), state.Wake)
 		if state.WakeProblem != "" {
-			fmt.Println("  " + state.WakeProblem)
+			stdout.Println("  " + state.WakeProblem)
 		}
 		if state.PaidSeconds > 0 {
-			fmt.Printf("Paid: %d:%02d of at most %d minutes\n", state.PaidSeconds/60, state.PaidSeconds%60, state.CapSeconds/60)
+			stdout.Printf("Paid: %d:%02d of at most %d minutes\n", state.PaidSeconds/60, state.PaidSeconds%60, state.CapSeconds/60)
 		}
 	})
 }
@@ -132,13 +133,13 @@ func (a *app) dictate(ctx context.Context, _ []string) error {
 	if words.Notice != "" {
 		fmt.Fprintln(os.Stderr, words.Notice)
 	}
-	return a.show(words, func() { fmt.Println(words.Text) })
+	return a.show(words, func() { stdout.Println(words.Text) })
 }
 
 func (a *app) say(ctx context.Context, words []string) error {
 	piped := api.Question{Attachment: strings.Join(words, " ")}
 	if len(words) == 0 {
-		if err := attachStdin(&piped); err != nil {
+		if err := attachStdin(ctx, &piped); err != nil {
 			return err
 		}
 	}
@@ -225,6 +226,9 @@ func (a *app) downloadModel(ctx context.Context, id string) error {
 func (a *app) voiceKeyCommand() *cobra.Command {
 	var erase bool
 	cmd := command("key elevenlabs", "Store a speech service's key, typed or piped in", 1, 1, func(ctx context.Context, args []string) (err error) {
+		if err := voice.CheckKeyName(a.localConfig(), args[0]); err != nil { // before a key is typed for it
+			return err
+		}
 		credential := api.Credential{Provider: args[0]}
 		if !erase {
 			if credential.Key, err = needSecret(ctx, "API key for "+args[0]+": "); err != nil {

@@ -19,14 +19,15 @@ func (a *app) webCommand() *cobra.Command {
 	var part int
 	read := command("read URL", "Print a page as the assistant reads it", 1, 1, func(ctx context.Context, args []string) error {
 		return useTool(ctx, a, "web_fetch", map[string]any{"url": args[0], "part": part}, func(page api.PagePart) {
-			fmt.Println(page.Text)
+			stdout.Println(page.Text)
 			if page.Part < page.Parts {
 				warn(fmt.Sprintf("that was part %d of %d; --part %d prints the next", page.Part, page.Parts, page.Part+1))
 			}
 		})
 	})
 	read.Flags().IntVar(&part, "part", 1, "which part of a long page")
-	web := &cobra.Command{Use: "web", Short: "Search the web, read a page, or store a key for Brave Search"}
+	web := command("web", "Search the web, read a page, or store a key for Brave Search", 0, 0, nil)
+	web.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	web.AddCommand(search, read, a.searchKeyCommand())
 	return web
 }
@@ -53,13 +54,13 @@ func useTool[R any](ctx context.Context, a *app, name string, params map[string]
 
 func printFindings(found api.Findings) {
 	if found.Answer != "" {
-		fmt.Print(found.Answer, "\n\n")
+		stdout.Print(found.Answer, "\n\n")
 	}
 	if len(found.Results) == 0 {
 		hint("Nothing was found.")
 	}
 	for _, hit := range found.Results {
-		fmt.Print(strings.TrimSpace(hit.Title+"\n"+hit.URL+"\n"+hit.Snippet), "\n\n")
+		stdout.Print(strings.TrimSpace(hit.Title+"\n"+hit.URL+"\n"+hit.Snippet), "\n\n")
 	}
 }
 
@@ -76,7 +77,7 @@ func (a *app) searchKeyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(done, func() { fmt.Println(done.Message) })
+		return a.show(done, func() { stdout.Println(done.Message) })
 	})
 	cmd.Flags().BoolVar(&erase, "erase", false, "erase the stored key")
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,24 @@ func Set(path, key, value string) error {
 		return err
 	}
 	return atomicfile.Write(path, edited, 0o600)
+}
+
+// Try is [Set] for a value that may prove wrong. revert puts the file back, unless it was saved since.
+func Try(path, key, value string) (revert func() error, err error) {
+	before, err := os.ReadFile(path)
+	if err == nil {
+		err = Set(path, key, value)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tried, err := os.ReadFile(path)
+	return func() error {
+		if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, tried) {
+			return err
+		}
+		return atomicfile.Write(path, before, 0o600)
+	}, err
 }
 
 func toLiteral(current any, value string) (string, error) {

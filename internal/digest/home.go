@@ -64,7 +64,7 @@ func (s *Service) Home(ctx context.Context) (api.DigestOverview, error) {
 	case welcome:
 		home.Empty = "Listening. Notifications are only counted until you allow their source."
 	default:
-		home.Empty = "No digest yet. One is made when notifications settle, or when you ask."
+		home.Empty = "Nothing to digest yet. A digest is made when notifications settle."
 	}
 	return home, err
 }

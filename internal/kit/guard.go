@@ -131,7 +131,7 @@ func (c *call) askDesktop(ctx context.Context, command api.AgentCommand) error {
 		return err
 	}
 	defer daemon.Close()
-	_, err = api.Hello.Call(ctx, daemon, api.Greeting{Protocol: api.Protocol, Role: api.Script, Dir: c.workDir(c.Dirs.Home)})
+	_, err = api.Hello.CallPromptly(ctx, daemon, api.Greeting{Protocol: api.Protocol, Role: api.Script, Dir: c.workDir(c.Dirs.Home)})
 	if err == nil {
 		_, err = api.ConfirmCommand.Call(ctx, daemon, command)
 	}

@@ -197,12 +197,20 @@ func (s *Service) Microphone(ctx context.Context) (string, error) {
 
 // SetKey stores the key of a speech service, or with none deletes it, and says how that went.
 func (s *Service) SetKey(ctx context.Context, name, key string) (string, error) {
-	if _, known := s.deps.Config.Current().Providers[name]; !known && name != speech.ElevenLabsKey {
-		return "", fmt.Errorf("%.40q is neither %s nor one of the providers", name, speech.ElevenLabsKey)
+	if err := CheckKeyName(s.deps.Config.Current(), name); err != nil {
+		return "", err
 	}
 	if strings.TrimSpace(key) == "" {
 		return "The key is erased.", s.deps.Providers.Store().Delete(ctx, name)
 	}
 	where, err := s.deps.Providers.Store().Set(ctx, name, key)
 	return "The key is in " + where + ".", err
+}
+
+// CheckKeyName says why no key can be stored under a name.
+func CheckKeyName(cfg *config.Config, name string) error {
+	if _, known := cfg.Providers[name]; !known && name != speech.ElevenLabsKey {
+		return fmt.Errorf("%.40q is neither %s nor one of the providers", name, speech.ElevenLabsKey)
+	}
+	return nil
 }

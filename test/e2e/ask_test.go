@@ -267,6 +267,26 @@ func TestAFactIsRememberedUntilForgottenEverywhere(t *testing.T) {
 	}
 }
 
+func TestAConversationIsEditedPastedIntoAndInterrupted(t *testing.T) {
+	w := newWorld(t)
+	w.model.Script(modeltest.Hang("Once upon"), modeltest.Say("second"))
+	term := w.Terminal("ask")
+	term.Expect("›")
+	term.Type("expain\x1b[D\x1b[D\x1b[Dl\x05: \x1b[200~one\r\ttwo\r\x1b[201~ \x1b[200~please\x1b[201~\r")
+	term.Expect("Once upon")
+	contains(t, w.lastRequest().Last().Text, "explain: one\n\ttwo please")
+	term.Type("\x03")
+	term.Expect("cancelled")
+	term.Expect("›")
+	term.Type("\x1b[A again\r")
+	term.Expect("second")
+	contains(t, w.lastRequest().Last().Text, "explain: one\n\ttwo please again")
+	term.Expect("›")
+	if term.Type("exit\r"); term.Wait() != 0 || len(w.model.Requests()) != 2 {
+		t.Errorf("after %d requests:\n%s", len(w.model.Requests()), term.Screen())
+	}
+}
+
 func TestATerminalWithNoTextGetsAConversation(t *testing.T) {
 	w := newWorld(t)
 	w.model.Script(modeltest.Say("first"), modeltest.Say("second"))

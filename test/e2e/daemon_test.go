@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"sync"
@@ -49,8 +51,8 @@ func TestTheDaemonStartsOnDemandAndStaysSingle(t *testing.T) {
 		}
 	}
 
-	w.killDaemon(t)
-	w.OK("tool", "list")
+	testenv.Must(t, syscall.Kill(w.pid(), syscall.SIGKILL))
+	w.OK("tool", "list") // while it is still dying
 	w.OK("stop")
 	if r := w.Pipe("", "status"); r.Status != 1 {
 		t.Errorf("status after stop: %+v", r)
@@ -64,6 +66,60 @@ func TestTheDaemonExitsWithTheLogin(t *testing.T) {
 		os.Remove(w.Dirs.Socket())
 		return strings.Contains(read(t, w.Dirs.DaemonLog()), "the login has ended")
 	})
+}
+
+func TestAPausedDaemonIsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.OK("tool", "list")
+	pid := w.pid()
+	testenv.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
+	var wg sync.WaitGroup
+	for _, command := range []string{"status", "history"} {
+		wg.Go(func() {
+			contains(t, w.Pipe("", command).Stderr, fmt.Sprintf("does not answer; if it was paused, `kill -CONT %d`", pid))
+		})
+	}
+	wg.Wait()
+	testenv.Must(t, syscall.Kill(pid, syscall.SIGCONT))
+	w.OK("history")
+}
+
+func TestOutputThatIsLostFailsTheCommand(t *testing.T) {
+	w := newWorld(t)
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	testenv.Must(t, err)
+	defer full.Close()
+	w.model.Script(modeltest.Say("hello"))
+	for _, args := range [][]string{{"ask", "hi"}, {"history", "export"}, {"config"}, {"tool", "list"}, {"--help"}} {
+		var said strings.Builder
+		cmd := w.Command(args...)
+		if cmd.Stdout, cmd.Stderr = full, &said; cmd.Run() == nil || !strings.Contains(said.String(), "no space left") {
+			t.Errorf("%q succeeded, or said %q", args, &said)
+		}
+	}
+}
+
+func TestAFailedLoginLeavesTheConfigAlone(t *testing.T) {
+	w := newWorld(t)
+	nothing := httptest.NewServer(http.NotFoundHandler())
+	defer nothing.Close()
+	before := read(t, w.Dirs.ConfigFile())
+	for _, provider := range []string{"local", "other"} {
+		if w.Fails("404", "login", provider, "--url", nothing.URL); read(t, w.Dirs.ConfigFile()) != before {
+			t.Errorf("%s left:\n%s", provider, read(t, w.Dirs.ConfigFile()))
+		}
+	}
+}
+
+func TestNothingIsPointedAtABinaryFromGoRun(t *testing.T) {
+	w := newWorld(t)
+	passing := w.bin.Write("go-build1/b001/exe/otomo", read(t, w.Binary))
+	testenv.Must(t, os.Chmod(passing, 0o700))
+	w.Binary = passing
+	product.Eventually(t, "no fork held the copy open", func() bool { return w.Command("--version").Run() == nil })
+	w.Fails("run `make build`", "mcp", "config", "claude")
+	w.Fails("run `make build`", "install", "kit", "claude", "--yes")
+	w.OK("uninstall", "path")
 }
 
 func TestADaemonThatCannotStartSaysWhy(t *testing.T) {
@@ -189,6 +245,8 @@ func TestMisuseNamesTheCause(t *testing.T) {
 		"no earlier conversation":       {"ask", "-c", "more"},
 		`there is no provider "nobody"`: {"ask", "-m", "nobody/x", "hello"},
 		"there is nothing to undo":      {"undo"},
+		`unexpected argument "foo"`:     {"web", "foo"},
+		"is neither elevenlabs":         {"voice", "key", "zz"},
 		"there is no grant 7":           {"grants", "revoke", "7"},
 		`"seven" is not an id`:          {"memory", "forget", "seven"},
 		"or pass --all":                 {"history", "delete"},

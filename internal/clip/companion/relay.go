@@ -90,7 +90,7 @@ func (r *relay) join(ctx context.Context) {
 		return // the next daemon is dialled when it comes
 	}
 	r.daemon.Store(daemon)
-	if _, err = api.Hello.Call(ctx, daemon, api.Greeting{Protocol: api.Protocol, Role: api.Script}); err == nil {
+	if _, err = api.Hello.CallPromptly(ctx, daemon, api.Greeting{Protocol: api.Protocol, Role: api.Script}); err == nil {
 		_, err = api.JoinRelay.Call(ctx, daemon, api.Browser{PID: os.Getppid()})
 	}
 	if err != nil {
