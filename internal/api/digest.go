@@ -25,12 +25,12 @@ const (
 	// DigestExplain returns what is behind Sources and Why this?, for an entry's id.
 	DigestExplain Method[DigestID, EntryDetail] = "digest.entry.explain"
 	// DigestOpen opens a source's page or focuses its app. One that has expired is an error.
-	DigestOpen Method[EntrySource, DigestNotice] = "digest.entry.open"
+	DigestOpen Method[EntrySource, Message] = "digest.entry.open"
 	// DigestOffer prepares Send to agent for an entry's id. Nothing leaves before DigestSend.
-	DigestOffer Method[DigestID, Handoff]          = "digest.handoff.offer"
-	DigestSend  Method[HandoffToken, DigestNotice] = "digest.handoff.send"
+	DigestOffer Method[DigestID, Handoff]     = "digest.handoff.offer"
+	DigestSend  Method[HandoffToken, Message] = "digest.handoff.send"
 	// DigestClaim is how the launched agent gets its prompt, once.
-	DigestClaim Method[HandoffToken, DigestNotice] = "digest.handoff.claim"
+	DigestClaim Method[HandoffToken, Message] = "digest.handoff.claim"
 
 	DigestSources Method[None, []SourcePrivacy] = "digest.privacy.list"
 	// DigestSetPrivacy erases at once whatever the new mode does not allow.
@@ -43,11 +43,6 @@ const (
 // A DigestID names a digest, an entry, a rule or a next review.
 type DigestID struct {
 	ID int64 `json:"id"`
-}
-
-// A DigestNotice is a sentence to show.
-type DigestNotice struct {
-	Text string `json:"text"`
 }
 
 // A DigestOverview is the main page. Here and below, all text is plain and may

@@ -56,9 +56,5 @@ func tellDone[P any](ctx context.Context, a *app, method api.Method[P, api.None]
 	if _, err := call(ctx, a, method, params); err != nil {
 		return err
 	}
-	return a.notice(done)
-}
-
-func (a *app) notice(words string) error {
-	return a.show(api.DigestNotice{Text: words}, func() { stdout.Println(text.Clean(words)) })
+	return a.showMessage(api.Message{Message: done}, nil)
 }

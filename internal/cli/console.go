@@ -167,7 +167,7 @@ func (c *console) followUp(ctx context.Context, steps ...api.Step) error {
 		if c.keyboard == nil {
 			continue
 		}
-		if answer, _ := c.keyboard.Decide(ctx, "Type it into a new terminal, for you to confirm there? [y/N] "); answer == "y" || answer == "yes" {
+		if c.keyboard.Agrees(ctx, "Type it into a new terminal, for you to confirm there?") {
 			if _, err := api.TypeCommand.Call(ctx, c.Client, api.Command{Line: s.RunYourself}); err != nil {
 				return err
 			}

@@ -17,11 +17,7 @@ func (a *app) digestEntryCommands() []*cobra.Command {
 	why := withID("why ENTRY", "Show why an entry is there, its sources and its subject's history", 1, a.explainEntry)
 	why.Aliases = []string{"sources"}
 	open := withID("open ENTRY [SOURCE-ID]", "Open an entry's page, or focus its app", 2, func(ctx context.Context, id int64, rest []string) error {
-		opened, err := call(ctx, a, api.DigestOpen, api.EntrySource{ID: id, Evidence: strings.Join(rest, "")})
-		if err != nil {
-			return err
-		}
-		return a.notice(opened.Text)
+		return a.showMessage(call(ctx, a, api.DigestOpen, api.EntrySource{ID: id, Evidence: strings.Join(rest, "")}))
 	})
 	commands := []*cobra.Command{why, open}
 	for _, m := range []struct {
@@ -58,11 +54,7 @@ func (a *app) digestEntryCommands() []*cobra.Command {
 	})
 	agree = consent(send)
 	claim := command("claim TOKEN", "Print a prompt that was sent to an agent, once", 1, 1, func(ctx context.Context, args []string) error {
-		prompt, err := call(ctx, a, api.DigestClaim, api.HandoffToken{Token: args[0]})
-		if err != nil {
-			return err
-		}
-		return a.notice(prompt.Text)
+		return a.showMessage(call(ctx, a, api.DigestClaim, api.HandoffToken{Token: args[0]}))
 	})
 	claim.Hidden = true
 	return append(commands, send, claim)
@@ -73,11 +65,7 @@ func (a *app) handOff(ctx context.Context, offer api.Handoff, agree func(context
 	if err := agree(ctx, offer.Confirm); err != nil {
 		return err
 	}
-	sent, err := call(ctx, a, api.DigestSend, api.HandoffToken{Token: offer.Token})
-	if err != nil {
-		return err
-	}
-	return a.notice(sent.Text)
+	return a.showMessage(call(ctx, a, api.DigestSend, api.HandoffToken{Token: offer.Token}))
 }
 
 func citationRow(c api.Citation) []string {

@@ -15,6 +15,7 @@ import (
 	"otomo/internal/desktop/hotkeys"
 	"otomo/internal/desktop/onpath"
 	"otomo/internal/desktop/session"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/ledger"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
@@ -78,10 +79,7 @@ func (a *app) installCommand(verb, short string, remove bool) *cobra.Command {
 
 // folder makes --target absolute, also where the shell left its tilde alone.
 func (in *installer) folder() (string, error) {
-	if in.target == "~" || strings.HasPrefix(in.target, "~/") {
-		return filepath.Join(in.dirs.Home, in.target[1:]), nil
-	}
-	return filepath.Abs(in.target)
+	return filepath.Abs(fspath.Expand(in.dirs.Home, in.target))
 }
 
 func (in *installer) planHotkeys(ctx context.Context, _ []string) (j job, err error) {
@@ -148,10 +146,7 @@ func (in *installer) run(plan func(context.Context, []string) (job, error)) func
 }
 
 func (in *installer) short(path string) string {
-	if rest, ok := strings.CutPrefix(path, in.dirs.Home+"/"); ok {
-		path = "~/" + rest
-	}
-	return text.VisibleLine(path)
+	return text.VisibleLine(fspath.Short(in.dirs.Home, path))
 }
 
 // describe lists a plan's changes, with a run of like ones in a folder on one line.

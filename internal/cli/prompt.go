@@ -31,7 +31,7 @@ func confirmed(ctx context.Context, question string) error {
 	if keyboard == nil {
 		return errors.New("nothing was changed: there is no terminal to ask at; --yes goes ahead")
 	}
-	if answer, _ := keyboard.Decide(ctx, question+" [y/N] "); answer != "y" && answer != "yes" {
+	if !keyboard.Agrees(ctx, question) {
 		return errors.New("nothing was changed")
 	}
 	return nil

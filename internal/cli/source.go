@@ -43,8 +43,12 @@ func (a *app) sourceCommands() []*cobra.Command {
 	add := command("add feeds|calendar [ADDRESS]", "Add a URL or a file; leave a secret address out, to be asked for it", 1, 2, a.addAddress)
 	add.ValidArgsFunction = nil
 	set := command("set NAME FIELD [VALUE]", "Set a connector's field; a secret is asked for, or piped in", 2, 3, a.setSourceField)
+	enable, disable := a.switchSourceCommand("enable", "on"), a.switchSourceCommand("disable", "off")
+	for _, named := range []*cobra.Command{show, check, sync, enable, disable} {
+		named.ValidArgsFunction = complete(a, api.ListSources, api.None{}, func(s api.Source) string { return s.Name + "\t" + text.Line(s.Description, 80) })
+	}
 	cmd := family("source", "Choose what feeds the digest besides notifications", slices.Concat([]*cobra.Command{
-		list, show, check, sync, a.switchSourceCommand("enable", "on"), a.switchSourceCommand("disable", "off"), add, remove, set,
+		list, show, check, sync, enable, disable, add, remove, set,
 	}, a.connectorCommands())...)
 	cmd.Aliases = []string{"sources"}
 	cmd.Example = "  otomo source enable github\n  otomo source disable github participating\n  otomo source add calendar\n  otomo source enable calendar"

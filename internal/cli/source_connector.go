@@ -39,7 +39,7 @@ func (a *app) connectorCommands() []*cobra.Command {
 	}
 	skill := family("skill", "Print or install the skill that teaches an agent to write a connector",
 		command("show", "Print the skill", 0, 0, func(context.Context, []string) error {
-			return a.show(api.DigestNotice{Text: connector.Skill}, func() { stdout.Print(connector.Skill) })
+			return a.show(api.Message{Message: connector.Skill}, func() { stdout.Print(connector.Skill) })
 		}),
 		setSkill("install", "Give the skill to your coding agents", true), setSkill("uninstall", "Take it away again", false))
 	return []*cobra.Command{

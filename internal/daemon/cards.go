@@ -8,6 +8,7 @@ import (
 
 	"otomo/internal/api"
 	"otomo/internal/gate"
+	"otomo/internal/sys/await"
 )
 
 // cards takes each request for approval to the user, and their answer back. A
@@ -17,7 +18,7 @@ type cards struct {
 	open   []*openCard
 	panels []*client
 	// stirred is signalled when a card or a panel comes or goes, or a panel opens or closes.
-	stirred chan struct{}
+	stirred await.Signal
 }
 
 type openCard struct {
@@ -52,7 +53,7 @@ func (a approver) Approve(ctx context.Context, card api.Card) (api.Choice, error
 	cs.open = append(cs.open, open)
 	cs.mu.Unlock()
 	tell(audience, api.Event{Type: api.CardOpened, Card: &card})
-	signal(cs.stirred)
+	cs.stirred.Raise()
 
 	defer func() {
 		cs.mu.Lock()
@@ -60,7 +61,7 @@ func (a approver) Approve(ctx context.Context, card api.Card) (api.Choice, error
 		audience := cs.audience(open)
 		cs.mu.Unlock()
 		tell(audience, api.Event{Type: api.CardClosed, Card: &api.Card{ID: card.ID}})
-		signal(cs.stirred)
+		cs.stirred.Raise()
 	}()
 	select {
 	case choice := <-open.answer:
@@ -123,9 +124,9 @@ func (cs *cards) addPanel(c *client) {
 	}
 	cs.panels = append(cs.panels, c)
 	go func() {
-		signal(cs.stirred)
+		cs.stirred.Raise()
 		c.outbox.drain(c.life, c.emit)
-		signal(cs.stirred)
+		cs.stirred.Raise()
 	}()
 	for _, card := range cs.open {
 		if card.terminal == nil {

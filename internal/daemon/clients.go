@@ -9,6 +9,7 @@ import (
 	"github.com/creachadair/jrpc2"
 
 	"otomo/internal/api"
+	"otomo/internal/sys/await"
 )
 
 // A client is one connection.
@@ -46,13 +47,13 @@ func (c *client) emit(e api.Event) {
 // An outbox holds a panel's events, so that one that has stalled holds up nobody.
 // It stays small: a topic or a level is in it once, and a card leaves when it closes.
 type outbox struct {
-	filled chan struct{}
+	filled await.Signal
 
 	mu     sync.Mutex
 	events []api.Event
 }
 
-func newOutbox() *outbox { return &outbox{filled: make(chan struct{}, 1)} }
+func newOutbox() *outbox { return &outbox{filled: await.NewSignal()} }
 
 func (o *outbox) post(e api.Event) {
 	o.mu.Lock()
@@ -67,7 +68,7 @@ func (o *outbox) post(e api.Event) {
 		o.events = slices.Delete(o.events, opened, opened+1)
 	} else if !slices.Contains(o.events, e) {
 		o.events = append(o.events, e)
-		signal(o.filled)
+		o.filled.Raise()
 	}
 }
 
@@ -88,25 +89,15 @@ func (o *outbox) drain(ctx context.Context, send func(api.Event)) {
 	}
 }
 
-// signal wakes whoever waits on a channel of one place, and never waits itself.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 // clients counts the open connections, and holds the long calls.
 type clients struct {
 	// changed is signalled when one comes, goes or finishes a call.
-	changed chan struct{}
+	changed await.Signal
 
 	mu        sync.Mutex
 	connected int
 	work      map[*context.CancelFunc]*client
 }
-
-func (cs *clients) signal() { signal(cs.changed) }
 
 func (cs *clients) add() (remove func()) {
 	cs.mu.Lock()
@@ -116,7 +107,7 @@ func (cs *clients) add() (remove func()) {
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
 		cs.connected--
-		cs.signal()
+		cs.changed.Raise()
 	}
 }
 
@@ -140,7 +131,7 @@ func (cs *clients) begin(ctx context.Context, c *client) (_ context.Context, end
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
 		delete(cs.work, &cancel)
-		cs.signal()
+		cs.changed.Raise()
 	}
 }
 

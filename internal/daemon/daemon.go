@@ -17,6 +17,7 @@ import (
 	"otomo"
 	"otomo/internal/clip"
 	"otomo/internal/digest"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/xdg"
 )
 
@@ -95,7 +96,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer d.stop(errStopped)
-	d.clients.changed = make(chan struct{}, 1)
+	d.clients.changed = await.NewSignal()
 	d.features = []feature{
 		{methods: d.coreMethods, probes: d.coreProbes},
 		d.damageFeature(),

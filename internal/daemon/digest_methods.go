@@ -7,10 +7,6 @@ import (
 	"otomo/internal/digest"
 )
 
-func digestNotice(words string, err error) (api.DigestNotice, error) {
-	return api.DigestNotice{Text: words}, err
-}
-
 func (d *daemon) digestMethods(t methodTable, s *digest.Service) {
 	handleGet(t, api.DigestHome, s.Home)
 	handleSlow(t, &d.clients, api.DigestNow, s.Now)
@@ -21,15 +17,15 @@ func (d *daemon) digestMethods(t methodTable, s *digest.Service) {
 
 	handlePlain(t, api.DigestMark, s.Mark)
 	handlePlain(t, api.DigestExplain, func(ctx context.Context, p api.DigestID) (api.EntryDetail, error) { return s.Explain(ctx, p.ID) })
-	handlePlain(t, api.DigestOpen, func(ctx context.Context, p api.EntrySource) (api.DigestNotice, error) {
-		return digestNotice(s.Open(ctx, p))
+	handlePlain(t, api.DigestOpen, func(ctx context.Context, p api.EntrySource) (api.Message, error) {
+		return message(s.Open(ctx, p))
 	})
 	handlePlain(t, api.DigestOffer, func(ctx context.Context, p api.DigestID) (api.Handoff, error) { return s.Offer(ctx, p.ID) })
-	handlePlain(t, api.DigestSend, func(ctx context.Context, p api.HandoffToken) (api.DigestNotice, error) {
-		return digestNotice(s.Send(ctx, p.Token))
+	handlePlain(t, api.DigestSend, func(ctx context.Context, p api.HandoffToken) (api.Message, error) {
+		return message(s.Send(ctx, p.Token))
 	})
-	handlePlain(t, api.DigestClaim, func(_ context.Context, p api.HandoffToken) (api.DigestNotice, error) {
-		return digestNotice(s.Claim(p.Token))
+	handlePlain(t, api.DigestClaim, func(_ context.Context, p api.HandoffToken) (api.Message, error) {
+		return message(s.Claim(p.Token))
 	})
 
 	handleGet(t, api.DigestSources, s.Privacy)

@@ -40,3 +40,10 @@ func handleSlow[P, R any](t methodTable, cs *clients, method api.Method[P, R], s
 		return serve(ctx, params)
 	})
 }
+
+func handleIntent[P any](t methodTable, method api.Method[P, api.None], do func(context.Context, P) error) {
+	handle(t, method, func(ctx context.Context, _ *client, params P) (api.None, error) { return api.None{}, do(ctx, params) })
+}
+
+// message turns a method's own words into its result.
+func message(said string, err error) (api.Message, error) { return api.Message{Message: said}, err }

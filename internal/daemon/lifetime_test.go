@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"otomo/internal/gate/undo"
+	"otomo/internal/sys/await"
 	"otomo/internal/testenv"
 )
 
 // resting returns a daemon that does only its housekeeping, and the context that its exit ends.
 func resting(t *testing.T, mayExit bool, features ...feature) (*daemon, context.Context) {
 	bin := testenv.NewBin(t)
-	d := &daemon{features: features, clients: clients{changed: make(chan struct{}, 1)}}
+	d := &daemon{features: features, clients: clients{changed: await.NewSignal()}}
 	var err error
 	d.parts, err = assemble(t.Context(), Options{Dirs: bin.Dirs(), Environ: bin.Env})
 	testenv.Must(t, err)

@@ -20,7 +20,7 @@ import (
 func (d *daemon) mcpFeature() feature {
 	server := mcp.New(mcp.Deps{
 		Dirs: d.dirs, Box: d.box, Commands: d.commands, Omarchy: d.omarchy, Hypr: d.hypr,
-		Desktop: approver{cards: &d.cards}, Changed: func() { d.changed(api.MCPTopic) }, Worked: d.clients.signal,
+		Desktop: approver{cards: &d.cards}, Changed: func() { d.changed(api.MCPTopic) }, Worked: d.clients.changed.Raise,
 		Begin: d.clients.beginOwn,
 	})
 	keys := d.box.Keys

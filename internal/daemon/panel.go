@@ -10,6 +10,7 @@ import (
 	"otomo/internal/api"
 	"otomo/internal/assistant"
 	"otomo/internal/panel"
+	"otomo/internal/sys/await"
 )
 
 // A panelHost is the daemon's side of the shell's panel.
@@ -28,13 +29,13 @@ type panelHost struct {
 
 func (d *daemon) panelFeature() feature {
 	life, end := context.WithCancel(context.Background())
-	p := &panelHost{daemon: d, state: panel.NewState(d.db), life: life, aside: aside{moved: make(chan struct{}, 1), handsOn: d.hands.Active}}
+	p := &panelHost{daemon: d, state: panel.NewState(d.db), life: life, aside: aside{moved: await.NewSignal(), handsOn: d.hands.Active}}
 	d.panel = p
 	p.chat = panel.NewChat(panel.Deps{
 		State: p.state, Ask: p.askForChat, Call: p.callForChat, Transcript: d.history.Show, UndoTurns: d.box.Journal.Turns,
 		Recall: d.assistant.Recall, Go: p.runTurn, Changed: d.changed, Answered: p.answered,
 	})
-	d.cards.stirred = make(chan struct{}, 1)
+	d.cards.stirred = await.NewSignal()
 	d.activity.Called = func(caller string) {
 		if d.changed(api.ActivityTopic); caller != assistant.CallerName && caller != userCaller {
 			d.changed(api.ActedTopic)
@@ -56,16 +57,12 @@ func (d *daemon) panelFeature() feature {
 }
 
 // handleIntent adds a method that returns nothing but how it went.
-func handleIntent[P any](t methodTable, method api.Method[P, api.None], do func(context.Context, P) error) {
-	handle(t, method, func(ctx context.Context, _ *client, params P) (api.None, error) { return api.None{}, do(ctx, params) })
-}
-
 func (p *panelHost) statusMethods(t methodTable) {
 	handle(t, api.GetPanelStatus, p.panelStatus)
 	handle(t, api.SetPresence, func(_ context.Context, c *client, presence api.Presence) (api.None, error) {
 		c.present.Store(&presence)
-		signal(p.cards.stirred)
-		signal(p.aside.moved)
+		p.cards.stirred.Raise()
+		p.aside.moved.Raise()
 		return api.None{}, nil
 	})
 	handleIntent(t, api.EndWelcome, func(ctx context.Context, _ api.None) error {

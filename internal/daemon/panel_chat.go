@@ -16,6 +16,7 @@ import (
 	"otomo/internal/desktop/screen"
 	"otomo/internal/gate"
 	"otomo/internal/panel"
+	"otomo/internal/sys/await"
 	"otomo/internal/sys/web"
 )
 
@@ -101,7 +102,7 @@ func (p *panelHost) callForChat(ctx context.Context, turn string, call api.ToolC
 // An aside holds the running steps that need the panel out of their way.
 type aside struct {
 	// moved is signalled when a panel reports its presence.
-	moved chan struct{}
+	moved await.Signal
 	// handsOn keeps the panel away between two steps, when it would close an app's open menu.
 	handsOn func() bool
 
@@ -158,7 +159,7 @@ func (p *panelHost) steppingAside(ctx context.Context, emit func(api.Event)) fun
 				return
 			}
 		}
-		signal(p.aside.moved) // for a step that runs beside this one
+		p.aside.moved.Raise() // for a step that runs beside this one
 	}
 }
 

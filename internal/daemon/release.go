@@ -11,14 +11,15 @@ import (
 	"otomo/internal/desktop/apps"
 	"otomo/internal/panel/release"
 	"otomo/internal/sys/alarm"
+	"otomo/internal/sys/await"
 )
 
 func (d *daemon) releaseFeature() feature {
 	d.releases = &release.Checker{Config: d.config, Public: d.search.Public, File: filepath.Join(d.dirs.State, "release.json"), Version: otomo.Version()}
-	saved := make(chan struct{}, 1)
+	saved := await.NewSignal()
 	return feature{
 		methods: d.releaseMethods,
-		saved:   func() { signal(saved) },
+		saved:   func() { saved.Raise() },
 		run: func(ctx context.Context) {
 			for ctx.Err() == nil {
 				next, err := d.releases.Check(ctx, time.Now())

@@ -52,7 +52,7 @@ func (d *daemon) serve(ctx context.Context, conn net.Conn, methods methodTable) 
 	defer leave()
 	c := &client{life: life, outbox: newOutbox()}
 	defer d.clients.add()()
-	c.rpc = jrpc2.NewServer(dispatcher{c, methods, d.clients.signal, d.explain}, &jrpc2.ServerOptions{
+	c.rpc = jrpc2.NewServer(dispatcher{c, methods, d.clients.changed.Raise, d.explain}, &jrpc2.ServerOptions{
 		AllowPush:      true,
 		DisableBuiltin: true,
 		Concurrency:    maxCalls,

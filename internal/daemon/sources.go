@@ -40,7 +40,7 @@ func (d *daemon) sourcesFeature() feature {
 		Sources: func() []source.Source {
 			return slices.Concat(machine.Sources(), []source.Source{github.New(runner), feed.New(public), calendar.New(public)}, shelf.Sources())
 		},
-		Changed: func() { d.changed(api.SourcesTopic) }, Worked: d.clients.signal,
+		Changed: func() { d.changed(api.SourcesTopic) }, Worked: d.clients.changed.Raise,
 	})
 	known := d.box.Keys
 	d.box.Keys = func() []string { return slices.Concat(known(), hub.Secrets()) }

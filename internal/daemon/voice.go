@@ -101,7 +101,6 @@ func (d *daemon) digestAloud(ctx context.Context, id int64) (string, error) {
 
 func (d *daemon) voiceSetupMethods(t methodTable) {
 	s := d.voice
-	message := func(said string, err error) (api.Message, error) { return api.Message{Message: said}, err }
 	handleIntent(t, api.EnableVoice, func(_ context.Context, to api.Switch) error {
 		defer d.changed(api.SettingsTopic)
 		return s.Enable(to.On)

@@ -79,7 +79,7 @@ Singleton {
     interval: 100
     onTriggered: Daemon.call(root, released.button.method, released.button.params, (result, error) => {
       Otomo.yielding = false
-      Otomo.report({ message: result?.text }, error)
+      Otomo.report(result, error)
     })
   }
 }

@@ -42,6 +42,12 @@ func (k *Keyboard) Decide(ctx context.Context, prompt string) (string, error) {
 	return strings.ToLower(line), err
 }
 
+// Agrees asks a question to which anything but a yes is a no.
+func (k *Keyboard) Agrees(ctx context.Context, question string) bool {
+	answer, _ := k.Decide(ctx, question+" [y/N] ")
+	return answer == "y" || answer == "yes"
+}
+
 // Line shows a prompt and reads one line. Ctrl-D gives [io.EOF].
 func (k *Keyboard) Line(ctx context.Context, prompt string) (string, error) {
 	fmt.Fprint(os.Stderr, prompt)

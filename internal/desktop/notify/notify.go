@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"otomo"
+
 	"github.com/godbus/dbus/v5"
 
 	"otomo/internal/sys/proc"
@@ -85,7 +87,7 @@ func (n *Notifier) Send(ctx context.Context, note Notification) (ID, error) {
 	var actions, click []string
 	if note.Opens != "" {
 		// Newer shells run the hint, even after a restart. Others tell us of the click.
-		actions, click = []string{"default", "Open"}, []string{"omarchy-shell", "-q", "otomo.assistant", "open", note.Opens}
+		actions, click = []string{"default", "Open"}, []string{"omarchy-shell", "-q", otomo.PluginID, "open", note.Opens}
 		hints["omarchy-exec-argv"] = dbus.MakeVariant(`["` + strings.Join(click, `","`) + `"]`)
 		if err := n.watch(ctx, conn); err != nil {
 			return 0, fmt.Errorf("listening for a click on a notification: %w", err)

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"otomo"
+
 	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/xdg"
 )
@@ -38,7 +40,7 @@ type Guard struct {
 func NewGuard(dirs xdg.Dirs) *Guard {
 	g := &Guard{home: dirs.Home}
 	g.own = append(dirs.Own(), dirs.ConfigFile(), dirs.KeyFile(), dirs.Database(),
-		filepath.Join(dirs.Home, ".config/omarchy/plugins/otomo.assistant"), "/proc/"+strconv.Itoa(os.Getpid()))
+		filepath.Join(dirs.Home, ".config/omarchy/plugins", otomo.PluginID), "/proc/"+strconv.Itoa(os.Getpid()))
 	if self, err := os.Executable(); err == nil {
 		g.own = append(g.own, self)
 	}

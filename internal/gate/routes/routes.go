@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"otomo"
+
 	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
@@ -16,7 +18,7 @@ import (
 )
 
 // plugin is Otomo's plugin id and IPC target.
-const plugin = "otomo.assistant"
+const plugin = otomo.PluginID
 
 // A Verdict is the review of one call.
 type Verdict struct {

@@ -127,12 +127,9 @@ func opensFence(line string) (fence string, indent int) {
 	if startsItem(bare) {
 		_, bare, _ = strings.Cut(bare, " ")
 	}
-	if !strings.HasPrefix(bare, "```") && !strings.HasPrefix(bare, "~~~") {
+	fence, info := text.Fence(bare)
+	if fence == "" || fence[0] == '`' && strings.Contains(info, "`") {
 		return "", 0
 	}
-	info := strings.TrimLeft(bare, bare[:1])
-	if bare[0] == '`' && strings.Contains(info, "`") {
-		return "", 0
-	}
-	return bare[:len(bare)-len(info)], len(line) - len(bare)
+	return fence, len(line) - len(bare)
 }
