@@ -78,11 +78,12 @@ func (g *Getter) Get(ctx context.Context, now time.Time, location string, unless
 		return Document{}, fmt.Errorf("%s has asked to be left alone until %s", u.Host, say.When(until, now))
 	}
 	res, err := g.Public.Typed(ctx, web.Request{URL: u.String(), Header: header, Unless: unless, Limit: MaxSize})
-	if err != nil {
+	switch {
+	case err != nil:
 		return Document{}, err
-	} else if res.Status == http.StatusNotModified && unless != (web.Version{}) {
+	case res.Status == http.StatusNotModified && unless != (web.Version{}):
 		return Document{Version: unless, Unchanged: true}, nil
-	} else if res.Status == http.StatusTooManyRequests || res.Status == http.StatusServiceUnavailable {
+	case res.Status == http.StatusTooManyRequests || res.Status == http.StatusServiceUnavailable:
 		wait, _ := web.RetryAfter(res.Header, now) // none is 0
 		g.busy.Store(u.Host, now.Add(min(wait, 24*time.Hour)))
 	}
