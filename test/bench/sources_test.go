@@ -93,7 +93,7 @@ func BenchmarkBudgetsSources(b *testing.B) {
 	bin.Script("omarchy-update-available", "echo 'Omarchy is up to date'; exit 1")
 	bin.Script("checkupdates", "exit 2")
 	bin.Script("herdr", `echo '{"result": {"agents": []}}'`)
-	bin.Script("gh", "echo '[]'")
+	bin.Script("gh", `printf 'HTTP/2.0 200 OK\r\n\r\n[]'`)
 	bin.Write("pond/connector.json", `{"protocol": 1, "id": "pond", "name": "Pond", "description": "Levels.", "run": "run", "categories": [{"id": "all", "label": "All"}]}`)
 	bin.Write("pond/mock.json", "{}")
 	testenv.Must(b, os.Chmod(bin.Write("pond/run", `#!/bin/sh
@@ -124,13 +124,15 @@ echo '{"type": "item", "id": "1", "category": "all", "time": "2099-01-01T00:00:0
 	for _, s := range product.JSON[[]api.Source](o, "source", "list") {
 		o.OK("source", "enable", s.Name)
 	}
+	o.OK("config", "set", "voice.enabled", "true")
+	o.OK("ask", "hello")
 	// Long enough to hold two of the most frequent syncs.
 	pid, cpu := idle(o), 0.0
 	for range 6 {
 		cpu += cpuPercent(b, pid) / 6
 	}
-	memory("every source on", pid, 40)
-	report("Daemon idle, every source on: CPU", cpu, 0.1, "%")
+	memory("every feature and source on", pid, 40)
+	report("Daemon idle, every feature and source on: CPU", cpu, 0.1, "%")
 
 	client := o.Connect(api.Script, nil)
 	sync := func(what, name string) {
