@@ -207,3 +207,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestATitleMayComeFromAnExtension(t *testing.T) {
+	for _, item := range []string{"<dc:title>Tide</dc:title>", "<media:title>Tide</media:title>", "<media:title>A photo</media:title><title>Tide</title>"} {
+		f, err := parse(document.Document{Body: []byte("<rss><channel><item>" + item + "</item></channel></rss>")})
+		if err != nil || len(f.entries) != 1 || f.entries[0].title != "Tide" {
+			t.Errorf("%s gives %+v, %v", item, f, err)
+		}
+	}
+}

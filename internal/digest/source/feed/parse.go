@@ -159,7 +159,7 @@ func (p *parser) entry(start xml.StartElement) error {
 			if !strings.EqualFold(attribute(child, "isPermaLink"), "false") && strings.HasPrefix(value, "http") {
 				fields["permalink"] = value
 			}
-		case "title", "description", "summary", "content", "content:encoded", "media:description":
+		case "title", "dc:title", "media:title", "description", "summary", "content", "content:encoded", "media:description":
 			value = words(value, child)
 		}
 		fields[name] = cmp.Or(fields[name], value)
@@ -169,7 +169,7 @@ func (p *parser) entry(start xml.StartElement) error {
 		return err
 	}
 	e := entry{
-		title:   fields["title"],
+		title:   cmp.Or(fields["title"], fields["dc:title"], fields["media:title"]),
 		summary: cmp.Or(fields["description"], fields["summary"], fields["content:encoded"], fields["content"], fields["media:description"]),
 		link:    resolve(base, cmp.Or(fields["link"], fields["permalink"])),
 	}
