@@ -194,12 +194,15 @@ func TestSpeakingInterruptsTheAnswer(t *testing.T) {
 	d.Play(said[0])
 	d.await(api.VoiceSpeaking)
 	d.Play(said[1])
+	cut := len(heard())
 	product.Eventually(t, "the second question", func() bool { return len(d.questions()) == 2 })
 	d.await(api.VoiceAnswered)
 	if asked := d.questions(); !strings.Contains(asked[1], "what time") || len(d.model.Requests()[1].Messages) != 3 {
 		t.Errorf("the model was asked %q", asked)
 	}
-	if told := d.transcribe(heard()); strings.Contains(told, "elephant") || !strings.Contains(told, "clock") {
-		t.Error(told)
+	// Apart, since Whisper may drop what follows a long silence.
+	sound := heard()
+	if first, second := d.transcribe(sound[:cut]), d.transcribe(sound[cut:]); strings.Contains(first+second, "elephant") || !strings.Contains(second, "clock") {
+		t.Errorf("the speaker said %q, and then %q", first, second)
 	}
 }
