@@ -39,7 +39,7 @@ func (p *panelHost) announceCards(ctx context.Context) {
 		if wanted == shown {
 			continue
 		}
-		if id != 0 {
+		if shown.card != "" {
 			p.withdraw(ctx, id, shown.shell)
 		}
 		if shown, id = wanted, 0; wanted.card != "" {

@@ -9,10 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"otomo"
-
 	"github.com/godbus/dbus/v5"
 
+	"otomo"
 	"otomo/internal/sys/proc"
 	"otomo/internal/sys/text"
 )
@@ -71,10 +70,31 @@ func New(bus func() (*dbus.Conn, error), runner *proc.Runner) *Notifier {
 	return &Notifier{bus: bus, runner: runner}
 }
 
-// Send shows a notification.
+// Send shows a notification. One that a busy server takes only after Send has given up still opens the panel.
 func (n *Notifier) Send(ctx context.Context, note Notification) (ID, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	var id ID
+	shown := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		var err error
+		id, err = n.show(ctx, note)
+		shown <- err
+	}()
+	select {
+	case err := <-shown:
+		return id, err
+	case <-time.After(patience):
+		return 0, fmt.Errorf("the notification server did not answer within %v", patience)
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+}
+
+func (n *Notifier) show(ctx context.Context, note Notification) (ID, error) {
 	conn, err := n.bus()
 	if err != nil {
 		return 0, err

@@ -9,6 +9,7 @@ import (
 
 	"otomo/internal/desktop/notify"
 	"otomo/internal/desktop/session"
+	"otomo/internal/sys/fspath"
 	"otomo/internal/testenv"
 )
 
@@ -77,6 +78,29 @@ func TestANotificationIsPlainTextOpensThePanelAndIsWithdrawn(t *testing.T) {
 	n.Withdraw(t.Context(), id)
 	if closed := <-s.closed; closed != 7 {
 		t.Errorf("closed %d", closed)
+	}
+}
+
+func TestANotificationThatIsTakenLateStillOpensThePanel(t *testing.T) {
+	bin := testenv.NewBin(t)
+	bin.Script("omarchy-shell", `: >"$HOME/called"`)
+	conn, err := dbus.Connect(bin.Bus())
+	testenv.Must(t, err)
+	defer conn.Close()
+	s := server{shown: make(chan shown)}
+	testenv.Must(t, conn.Export(s, path, service))
+	_, err = conn.RequestName(service, 0)
+	testenv.Must(t, err)
+	login := session.New(bin.Env)
+	defer login.Close()
+	if _, err := notify.New(login.Bus, bin.Runner()).Send(t.Context(), notify.Notification{Opens: "ask"}); err == nil {
+		t.Fatal("the server has not answered, yet it was sent")
+	}
+	<-s.shown
+	for deadline := time.Now().Add(time.Minute); !fspath.Exists(bin.Home, "called"); time.Sleep(5 * time.Millisecond) {
+		if testenv.Must(t, conn.Emit(path, service+".ActionInvoked", uint32(7), "default")); time.Now().After(deadline) {
+			t.Fatal("a click does nothing")
+		}
 	}
 }
 

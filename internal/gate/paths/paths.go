@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"otomo"
-
 	"otomo/internal/sys/fspath"
 	"otomo/internal/sys/xdg"
 )

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"otomo"
-
 	"otomo/internal/desktop/apps"
 	"otomo/internal/desktop/omarchy"
 	"otomo/internal/gate"
